@@ -20,7 +20,7 @@ from annstudio.errors import StudioError
 from annstudio.migrations import migrate
 from annstudio.progress import Cancelled, Progress, silent
 
-VERSION = 2
+VERSION = 3
 
 Holds = Literal["model", "project"]
 Record = TypeVar("Record")
