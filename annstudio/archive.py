@@ -57,10 +57,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     # A save that is killed leaves its part behind: in plain sight, and only until the file is next saved.
     ending = f"-{zlib.crc32(os.fsencode(target.name)):08x}.partial"
     partial = target.parent / f"{target.name[:40]}.{uuid4().hex[:8]}{ending}"
-    refusal = f"“{path.name}” could not be saved in {path.parent}"
+    refusal = f"“{path.name}” could not be saved in the folder “{target.parent}”"
     try:
         if (replaces := target.exists()) and not (target.is_file() and os.access(target, os.W_OK)):
-            raise StudioError(f"{refusal}: {'it is read-only' if target.is_file() else 'that name is taken'}.")
+            why = "it is read-only" if target.is_file() else "that name is taken"
+            raise StudioError(f"{refusal}: {why}. Choose another name.")
         with partial.open("xb") as file:
             if replaces:
                 with suppress(OSError):  # some drives have no permissions
@@ -68,12 +69,19 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
+        try:
+            partial.replace(target)
+        except PermissionError as error:  # Windows locks a file for as long as it is open
+            raise StudioError(
+                f"{refusal}: it seems to be open in another program, such as Excel. "
+                "Close it there and save again, or choose another name."
+            ) from error
         with suppress(OSError):
             for abandoned in target.parent.glob(f"*{ending}"):
                 abandoned.unlink()
     except OSError as error:
-        raise StudioError(f"{refusal}: {error.strerror or error}. Nothing there has changed.") from error
+        advice = " Choose another folder." * isinstance(error, PermissionError)
+        raise StudioError(f"{refusal}: {error.strerror or error}. Nothing there has changed.{advice}") from error
     finally:
         with suppress(OSError):
             partial.unlink()

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from annstudio.console import console
 from annstudio.errors import StudioError
 from annstudio.pretrained.catalogue import RELEASES
 from annstudio.progress import Progress, portion
@@ -26,10 +26,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             from annstudio.ui.app import run
 
             return run(Path(arguments[0]) if arguments else None)
-        if isinstance(sys.stdout, TextIOWrapper):  # a terminal that lacks “R²” must not lose the rest
-            sys.stdout.reconfigure(errors="replace")
-        options = vars(_parser().parse_args(arguments))
-        _COMMANDS[options.pop("command")](**options)
+        with console():
+            options = vars(_parser().parse_args(arguments))
+            _COMMANDS[options.pop("command")](**options)
     except StudioError as error:
         print(error, file=sys.stderr)
         return 1
@@ -154,10 +153,10 @@ def _optimise(
     wanted = _pairs(goal, targets) if by_target else goal[0]
     best = loaded.optimise(wanted, limits=ranges, fixed=_pairs(fixed, named), total=summed)
     remarks = map(str, remarks_on(loaded, wanted, best))
-    _say(*best.set_axis(range(1, len(best) + 1)).T.to_string().splitlines(), *remarks, *loaded.cautions)
     if out:
         save_answers(best, out, styles=styles_in(best, loaded.task), dialect=dialect_for(csv))
-        print(f"Saved {out}")
+    lines = best.set_axis(range(1, len(best) + 1)).T.to_string().splitlines()
+    _say(*lines, *remarks, *loaded.cautions, f"Saved {out}" if out else "")
 
 
 def _pairs(words: list[str], names: Iterable[str]) -> dict[str, Any]:

@@ -78,3 +78,15 @@ def test_whatever_is_saved_can_be_opened_again(earlier):
     with archive.opened(earlier, "project", dict[str, float]) as (record, array):
         found = record[odd_name], math.isnan(record["score"]), array("a").tolist()
     assert found == (math.inf, True, [0, 1, 2])
+
+
+def test_saving_over_a_file_that_is_open_elsewhere(earlier, monkeypatch):
+    def locked(*_):
+        raise PermissionError(13, "Access is denied")
+
+    monkeypatch.chdir(earlier.parent)
+    monkeypatch.setattr(type(earlier), "replace", locked)
+    with pytest.raises(StudioError, match="Close it there") as refusal:
+        archive.write(earlier.relative_to(earlier.parent), "project", {}, {})
+    assert f"the folder “{earlier.parent.resolve()}”" in str(refusal.value)
+    assert [file.read_text() for file in earlier.parent.iterdir()] == ["earlier"]

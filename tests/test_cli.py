@@ -1,5 +1,9 @@
+import io
 import locale
+import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -95,3 +99,21 @@ def test_the_evidence_can_be_overruled(capsys):
         said = capsys.readouterr()
         assert way in said.out
         assert ("“who” is left out" in said.err) == (not options)
+
+
+@pytest.mark.parametrize(("code_page", "shown"), [("ascii", '"R2 ?T"'), ("cp1252", "“R² ?T”"), ("cp932", "“R2 ΔT”")])
+def test_output_is_as_near_as_a_code_page_allows(code_page, shown, folder, monkeypatch):
+    (folder / "t.csv").write_text("n,R² ΔT\n1,5 kg\n2,7 kg\n", "utf-8")
+    for stream, arguments in (("stdout", []), ("stderr", ["--separator", "R² ΔT"])):
+        monkeypatch.setattr(sys, stream, redirected := io.TextIOWrapper(io.BytesIO(), code_page))
+        main(["inspect", "t.csv", *arguments])
+        redirected.seek(0)
+        assert shown in redirected.read()
+
+
+def test_a_closed_pipe_gives_no_traceback(pytestconfig):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "annstudio", "train", "--help"]
+    assert subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, cwd=pytestconfig.rootpath).stderr == b""
+    os.close(writing)
