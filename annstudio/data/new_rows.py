@@ -41,11 +41,20 @@ class MissingColumns(StudioError):
         )
 
 
+@dataclass(frozen=True)
+class Note:
+    trouble: str
+    is_gap: bool = False  # the cell could not be read at all
+
+    def __str__(self) -> str:
+        return self.trouble + ", and counts as a gap" * self.is_gap
+
+
 @dataclass(frozen=True, eq=False)
 class NewRows:
     original: pd.DataFrame  # every row as it was given
     values: dict[str, Any]  # by expected name: (rows,) float64, datetime64, or categories (objects or a Categorical)
-    notes: dict[int, list[str]]  # by a row's position
+    notes: dict[int, list[Note]]  # by a row's position
     left_out: tuple[str, ...] = ()  # a sentence for each kind of row of a file that was not data, and for other sheets
     sheets: tuple[str, ...] = ()
     sheet: str = ""  # the one that was read
@@ -190,15 +199,14 @@ def _fault(column: Column, text: str) -> str:
     return "is not a number"
 
 
-def _notes(columns: list[Column]) -> dict[int, list[str]]:
-    notes: dict[int, list[str]] = {}
+def _notes(columns: list[Column]) -> dict[int, list[Note]]:
+    notes: dict[int, list[Note]] = {}
     for column in columns:
         for place, text in zip(column.strays.tolist(), column.cells.texts(column.strays), strict=True):
-            notes.setdefault(place, []).append(
-                f"{column.name}: {quoted([text])} {_fault(column, text)}, and counts as a gap"
-            )
+            notes.setdefault(place, []).append(Note(f"{column.name}: {quoted([text])} {_fault(column, text)}", True))
         for decision in column.decisions:
             if decision.ambiguous:
+                note = Note(decision.text.removesuffix("."))
                 for place in np.flatnonzero(column.cells.codes >= 0).tolist():
-                    notes.setdefault(place, []).append(decision.text.removesuffix("."))
+                    notes.setdefault(place, []).append(note)
     return notes

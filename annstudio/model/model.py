@@ -218,7 +218,7 @@ class Model:
     def _notes(self, rows: NewRows, cells: Cells, inputs: Inputs) -> Any:
         notes, found = np.full(len(rows.original), "", object), []
         for row, own in rows.notes.items():
-            notes[row] = "; ".join(own)
+            notes[row] = "; ".join(map(str, own))
         for part, places, marks in self._note_terms(cells, len(notes)):
             for at in np.flatnonzero(marks.any(1)):
                 found.append((places[at], part.start + np.flatnonzero(marks[at])))

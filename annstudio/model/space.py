@@ -25,7 +25,7 @@ def read_value(expected: tuple[str, Content, ColumnFormat], given: Any) -> Any:
     """As a cell of new rows is read, but refusing what they would count as a gap. It gives a column of one value."""
     read = align(pd.DataFrame({expected[0]: [given]}), [expected])
     for note in read.notes.get(0, ()):
-        raise StudioError(f"{note.removesuffix(', and counts as a gap')}.")
+        raise StudioError(f"{note.trouble}.")
     return read.values[expected[0]]
 
 

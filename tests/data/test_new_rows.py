@@ -103,7 +103,7 @@ def test_new_cells_mean_what_they_meant_in_training(after, name, trained, new, v
 def test_what_cannot_be_known_is_named(after, trained, cell, value, words):
     rows = after(trained, [cell])
     np.testing.assert_equal(rows.values["v"], [value])
-    assert words in rows.notes[0][0]
+    assert words in str(rows.notes[0][0])
 
 
 def test_the_century_is_that_of_training(after):

@@ -35,7 +35,7 @@ def test_the_range_and_kind_decide(values, typed, meant, doubt, decimal):
 def test_where_both_fit_it_is_read_as_in_training_and_says_so(decimal, meant):
     read = align({"v": "1.250"}, [("v", "number", with_span(ColumnFormat(decimal), [0.5, 5000]))])
     assert read.values["v"].tolist() == [meant]
-    assert "ambiguous" in read.notes[0][0]
+    assert "ambiguous" in str(read.notes[0][0])
 
 
 def test_a_file_that_shows_its_mark_is_believed():
@@ -55,4 +55,4 @@ def test_models_and_rules_know_their_columns():
 def test_indian_groups_are_no_decimal_comma():
     read = align({"v": ["1,00,000", "2,5", "3,5"]}, [("v", "number", ColumnFormat(","))])
     assert read.values["v"][1:].tolist() == [2.5, 3.5]
-    assert "is not a number" in read.notes[0][0]
+    assert "is not a number" in str(read.notes[0][0])

@@ -47,8 +47,9 @@ class OnInput(Condition):
 
     def add_to(self, limits: dict[str, Any], fixed: dict[str, Any]) -> None:
         encoding, way = self._encoding, self.way.value()
-        for fault in filter(None, (editor.fault for editor in (self.ends if way == "between" else [self.value]))):
-            raise StudioError(f"{fault.removesuffix(', and counts as a gap')}.")
+        for control in self.ends if way == "between" else [self.value]:
+            if control.notes:
+                raise StudioError(f"{control.notes[0].trouble}.")
         if way == "fixed":
             fixed[encoding.name] = cell_of(encoding, self.value.value())
         elif way == "not":

@@ -1,7 +1,7 @@
 """Editors for one value of an input: a label, a number (a date's is its days since 1970) or a gap."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLineEdit
 from annstudio.data.encodings.category import Category
 from annstudio.data.encodings.encoding import Encoding
 from annstudio.data.encodings.number import Number
-from annstudio.data.new_rows import align
+from annstudio.data.new_rows import Note, align
 from annstudio.data.quantities import as_numbers
 from annstudio.data.table_encoder import expected_of
 from annstudio.insight.response import alphabetical
@@ -38,7 +38,7 @@ def written(encoding: Any, value: Any) -> str:
 
 
 class LabelEditor(Choice):
-    fault = ""
+    notes: Sequence[Note] = ()
 
     def __init__(self, encoding: Category, value: Any, empty: str = _NOT_KNOWN) -> None:
         labels = {label: written(encoding, label) for label in sorted(encoding.labels, key=alphabetical)}
@@ -48,9 +48,10 @@ class LabelEditor(Choice):
 
 
 class NumberEditor(QLineEdit):
-    """Typed text is read as a cell of the training file would be. `fault` says why it counts as a gap, if it does."""
+    """Typed text is read as a cell of the training file would be. `notes` say why it counts as a gap, if it does."""
 
     edited = Signal(object)
+    notes: Sequence[Note]
 
     def __init__(self, encoding: Number, value: float, empty: str = _NOT_KNOWN) -> None:
         super().__init__(placeholderText=empty)
@@ -66,14 +67,14 @@ class NumberEditor(QLineEdit):
         return self._value
 
     def set_value(self, value: float) -> None:
-        self._value, self.fault = value, ""
+        self._value, self.notes = value, ()
         self.setText(written(self._encoding, value))
 
     def _read(self, text: str) -> None:
         name, percent = self._encoding.name, self._encoding.format.percent
         cell = f"{text.strip().rstrip('%')}%" if percent and text.strip() else text
         read = align({name: cell}, [expected_of(self._encoding)])
-        self._value, self.fault = float(as_numbers(np.asarray(read.values[name]))[0]), "; ".join(read.notes.get(0, ()))
+        self._value, self.notes = float(as_numbers(np.asarray(read.values[name]))[0]), read.notes.get(0, ())
         self.edited.emit(self._value)
 
 

@@ -40,7 +40,7 @@ class Field(Box):
         self.edited.emit(self._name, value)
 
     def _take(self, value: Any) -> None:
-        self.fault.setText(self.editor.fault)
-        self.fault.setVisible(bool(self.editor.fault))
+        self.fault.setText("; ".join(map(str, self.editor.notes)))
+        self.fault.setVisible(bool(self.editor.notes))
         self.curve.set_value(value)
         self.edited.emit(self._name, value)
