@@ -4,7 +4,7 @@ from collections import Counter
 
 from annstudio.archive import require
 from annstudio.network.layers import Input, Output
-from annstudio.network.network import INPUT, MOST_LAYERS, OUTPUT, Network
+from annstudio.network.network import INPUT, MOST_LAYERS, OUTPUT, ROUND, Network
 
 
 def check_network(network: Network) -> None:
@@ -19,4 +19,7 @@ def check_network(network: Network) -> None:
         require({source, target} <= layers.keys() and source != OUTPUT and target != INPUT, "wires join layers")
     for id, count in Counter(target for _, target in network.links).items():
         require(count == 1 or layers[id].joins, "only a join takes several wires")
+    grouped = [id for block in network.blocks for id in block.ids]
+    require(len(set(grouped) & layers.keys() - ends.keys()) == len(grouped), "blocks have their own hidden layers")
+    require(all(block.layers and max(block.layers) < ROUND for block in network.blocks), "blocks have a round")
     network.in_order()  # a loop raises CycleError, which is a ValueError

@@ -1,13 +1,15 @@
 """A design in words: for comparing runs, for the search's leaderboard and for the report."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec.inspect
 
 from annstudio.data.series.plan import Forecasting
+from annstudio.network.blocks import rolled
 from annstudio.network.layers import Layer
-from annstudio.network.network import INPUT, OUTPUT, Network
+from annstudio.network.network import INPUT, OUTPUT, Block, Network
 from annstudio.project.project import Design
 from annstudio.training.settings import Settings
 
@@ -55,13 +57,19 @@ def change_in_words(before: Design, after: Design) -> str:
 
 
 def layers_in_words(network: Network) -> str:
-    """The hidden layers in order. One that joins branches names them."""
+    """The hidden layers in order. One that joins branches names them, and a repeated block is written once."""
+    network = rolled(network)
     used = network.upstream(OUTPUT) - {INPUT, OUTPUT}
-    words = [
-        _layer(node.layer, " + ".join(network[id].name for id in sources) if node.layer.joins else node.layer.summary)
-        for node, sources in network.in_order()
-        if node.id in used
-    ]
+    parts: dict[Block | int, list[str]] = defaultdict(list)
+    for node, sources in network.in_order():
+        if node.id in used:
+            block = network.block_of(node.id)
+            detail = " + ".join(network[id].name for id in sources) if node.layer.joins else node.layer.summary
+            parts[block if block and block.repeats > 1 else node.id].append(_layer(node.layer, detail))
+    words = (
+        f"{part.repeats} rounds of [{' → '.join(layers)}]" if isinstance(part, Block) else layers[0]
+        for part, layers in parts.items()
+    )
     return " → ".join(words) or NO_LAYERS
 
 
