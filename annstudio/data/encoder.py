@@ -67,6 +67,11 @@ class Encoder(Struct, frozen=True, dict=True, tag=True):
         return structs.replace(self, columns=tuple(named.get(c.name, c) for c in self.columns)) if texts else self
 
     @property
+    def standardised(self) -> "Encoder":
+        """With every number scaled, as a linear model needs them if it is to be a fair rival."""
+        return self
+
+    @property
     def operands(self) -> Collection[str]:
         """The given columns that others are made from."""
         return ()

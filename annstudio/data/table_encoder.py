@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from annstudio.archive import require
 from annstudio.data.columns import Column
 from annstudio.data.encoder import Cells, Encoder
 from annstudio.data.encodings import ENCODINGS, AnyEncoding, kind_of
 from annstudio.data.encodings.encoding import Budget, Encoding, Input, Note, OneHot
+from annstudio.data.encodings.number import Number
 from annstudio.data.evidence.variables import spread_out
 from annstudio.data.new_rows import Expected, NewRows, align, with_span
 from annstudio.data.shaping.made import Made, are_sound, sources_of, terms_of
@@ -68,9 +70,10 @@ class TableEncoder(Encoder, frozen=True):
         clock: str = "",
         made: tuple[Made, ...] = (),
         subjects: np.ndarray | None = None,
+        scaled: bool = True,
     ) -> "TableEncoder":
         """`made` are those that the columns need. With `subjects`, a label that only one has counts as a single row."""
-        budget, sources = budget_for(columns, ramps, clock), sources_of(made)
+        budget, sources = budget_for(columns, ramps, clock)._replace(scaled=scaled), sources_of(made)
         kinds = {column.name: column.kind for column in columns}
         operands = {name for own in sources.values() for name in own}
         extra = tuple(name for name in table.series if name in operands and name not in kinds)
@@ -86,6 +89,13 @@ class TableEncoder(Encoder, frozen=True):
     @cached_property
     def encodings(self) -> Sequence[Encoding]:
         return [*(column for column in self.columns if column.name not in self.only_operands), *self.made_inputs]
+
+    @property
+    def standardised(self) -> "TableEncoder":
+        def scaled(columns: tuple[Any, ...]) -> tuple[Any, ...]:
+            return tuple(replace(c, scaled=True) if isinstance(c, Number) else c for c in columns)
+
+        return replace(self, columns=scaled(self.columns), made_inputs=scaled(self.made_inputs))
 
     @cached_property
     def operands(self) -> Collection[str]:

@@ -102,7 +102,9 @@ def judged(dataset: Dataset, training: Training, against_linear: bool, progress:
         outputs = outputs_for(graph, weights, dataset.inputs, split, portion(progress, 0.4, 0.6))
     evaluation = evaluated(task, outputs, rows, leaves_out(split))
     if against_linear and evaluation.unseen and dataset.preprocessing.encoder.rivalled:
-        linear = linear_outputs(dataset.inputs, plain, dataset.truth, split, portion(progress, 0.6, 1))
+        encoder = dataset.preprocessing.encoder
+        inputs = dataset.inputs if encoder.standardised == encoder else encoder.standardised.encode(dataset.values)
+        linear = linear_outputs(inputs, plain, dataset.truth, split, portion(progress, 0.6, 1))
         if linear is not None:
             rival = task if len(split.test) else plain.tuned(evaluated(plain, linear, rows, True))
             evaluation = replace(evaluation, linear=evaluated(rival, linear, rows, True).estimates)

@@ -15,7 +15,7 @@ from annstudio.data.shaping.shaped import File, shaping_of
 from annstudio.data.split import Splitting
 from annstudio.data.table import Table
 from annstudio.errors import StudioError
-from annstudio.network.network import Network
+from annstudio.network.network import INPUT, Network
 from annstudio.network.templates import TEMPLATES
 from annstudio.project.evidence import MARKS_SUBJECTS, NAMES, Evidence, evidence_in
 from annstudio.project.giveaways import GIVEAWAYS
@@ -45,7 +45,13 @@ def with_template(project: Project, name: str) -> Project:
     settings = recommended(_with(project, network=network, tried_on=1)).settings
     if name == "perceptron":
         settings = Settings(min(settings.epochs or 50, 50), 0.1, "sgd", "stochastic", holdout=settings.holdout)
-    return with_design(project, structs.replace(project.design, network=network, settings=settings, weights=()))
+    design = structs.replace(project.design, network=network, settings=settings, weights=())
+    return with_scaling(with_design(project, design), project.design.scaled)
+
+
+def with_scaling(project: Project, scaled: bool) -> Project:
+    first = structs.replace(project.network[INPUT].layer, scaled=scaled)
+    return _with(project, network=project.network.with_layer(INPUT, first))
 
 
 def with_network(

@@ -41,9 +41,8 @@ def preprocessing(project: Project, without: np.ndarray | None = None) -> Prepro
 
     def fitted() -> Preprocessing:
         rows, learned = source.labelled(), _less(source.examples().rows, without)
-        setting = Setting(
-            project.data, design.columns, rows, learned, design.network.output.activation, bool(design.clock)
-        )
+        activation = design.network.output.activation
+        setting = Setting(project.data, design.columns, rows, learned, activation, bool(design.clock), design.scaled)
         task = source.task(setting)
         if overlap and len(rows) >= FEWEST_ROWS:
             learned = np.flatnonzero(np.bincount(np.concatenate(split_of(project, task, without).training)))
@@ -59,6 +58,7 @@ def preprocessing(project: Project, without: np.ndarray | None = None) -> Prepro
         design.columns,
         design.splitting,
         design.network.ramps,
+        design.scaled,
         design.network.is_pretrained,
         design.network.output.activation,
         project.test,

@@ -10,7 +10,8 @@ from annstudio.data.columns import Column
 from annstudio.data.series.plan import Forecasting
 from annstudio.data.split import Splitting
 from annstudio.data.table import Table
-from annstudio.network.network import Network
+from annstudio.network.layers import Input
+from annstudio.network.network import INPUT, Network
 from annstudio.training.settings import Settings
 
 PROJECT_SUFFIX = ".annproj"
@@ -48,6 +49,13 @@ class Design(Struct, frozen=True):
     def clock(self) -> str:
         """The column along which new rows will come later, if they will."""
         return self.splitting.column if self.splitting.by == "time" else ""
+
+    @property
+    def scaled(self) -> bool:
+        """Whether numbers are scaled on their way in and out."""
+        first = self.network[INPUT].layer
+        assert isinstance(first, Input)
+        return first.scaled
 
     def learns_like(self, other: Design) -> bool:
         """Whether they differ at most in the names of layers, and in which questions the person has answered."""

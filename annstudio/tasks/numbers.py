@@ -62,8 +62,10 @@ class Numbers(Task, frozen=True):
             values = as_numbers(table.series[target.name].to_numpy())[rows]
             if not np.ptp(values):
                 raise nothing_to_learn(table.series[target.name])
-            shift = log_shift(table, setting.columns, target, rows) if setting.activation == "automatic" else None
-            amounts.append(Amount.fit(values, table.format_of(target.name), setting.activation, shift, setting.timed))
+            free = setting.scaled and setting.activation == "automatic"
+            shift = log_shift(table, setting.columns, target, rows) if free else None
+            amount = Amount.fit(values, table.format_of(target.name), setting.activation, shift, setting.timed)
+            amounts.append(amount if setting.scaled else replace(amount, centre=0.0, spread=1.0, least=None, most=None))
         return cls(tuple(target.name for target in setting.targets), tuple(amounts))
 
     @classmethod

@@ -46,6 +46,7 @@ class Setting(NamedTuple):
     learned: np.ndarray  # those of them that may be learned from
     activation: str  # the Output layer's
     timed: bool  # new rows will come later
+    scaled: bool = True  # or else the network is to give the numbers themselves
 
     @property
     def targets(self) -> list[Column]:

@@ -122,6 +122,14 @@ class Settings(Struct, frozen=True):
     seed: Annotated[
         int, setting("Seed", "The same seed gives the same result again.", ge=0, le=2**31 - 1, advanced=True)
     ] = 0
+    shuffle: Annotated[
+        bool,
+        setting(
+            "Shuffle the rows",
+            "Takes the rows in a new order in each epoch. Otherwise they go in order, as in a worked example.",
+            advanced=True,
+        ),
+    ] = True
 
     def batch(self, rows: int) -> int:
         """The rows in each step, when there are this many to train on."""

@@ -23,7 +23,7 @@ _WARM_UP = 0.03  # the share of a cosine schedule spent reaching the full rate
 _PATIENCE = 0.35  # the share of the planned epochs that may pass with no gain
 _LEAST_PATIENCE = 10
 _NOISE = 0.5  # standard errors
-_HOPELESS_LOSS = 1e8  # targets are scaled to about 1
+_HOPELESS_LOSS = 1e8  # for targets of about 1
 
 
 class Diverged(StudioError):
@@ -72,6 +72,8 @@ class Training:
         self.history = history.copy() if history is not None else History()
         self._rows = max(map(len, split.training))
         self._order: np.ndarray | None = None
+        largest = float(np.nanmax(np.abs(objective.wanted(split.training[0][:64]))))  # targets may not be scaled
+        self._hopeless = _HOPELESS_LOSS * max(1, largest) ** 2
         self.adjust(settings)
         self._validation = split.validation_sample(self._pace.validation_rows)
         if self._validation is not None:
@@ -164,7 +166,7 @@ class Training:
         position.loss_sum += loss * rows.size
         position.right_sum += right * rows.size
         position.rows_summed += rows.size
-        if not loss < _HOPELESS_LOSS or not np.isfinite(self.state.weights).all():
+        if not loss < self._hopeless or not np.isfinite(self.state.weights).all():
             raise self.diverged()
         reached_point = position.row >= next_point
         if position.row >= self._rows:
@@ -179,7 +181,7 @@ class Training:
             rng = np.random.default_rng([self.settings.seed, ORDER_STREAM, position.epoch])
             self._order = np.empty((len(self.split.training), self._rows), np.intp)
             for order, rows in zip(self._order, self.split.training, strict=True):
-                shuffled = rng.permutation(rows)
+                shuffled = rng.permutation(rows) if self.settings.shuffle else np.sort(rows)
                 order[:] = shuffled if len(rows) == self._rows else np.resize(shuffled, self._rows)
         places = np.arange(position.row, position.row + steps * batch)
         return self._order.take(places, axis=1, mode="wrap").reshape(-1, steps, batch).swapaxes(0, 1)

@@ -38,7 +38,7 @@ def test_any_toy_can_follow_any_other_and_keeps_the_persons_own_design():
         for after in TOYS:
             assert (switched := toys.with_toy(usual, after.name)).design == recommended(switched)
             kept = toys.with_toy(own, after.name)
-            assert (kept.network, kept.settings.epochs, obstacle(kept)) == (own.network, 7, None)
+            assert (kept.network.nodes[1:], kept.settings.epochs, obstacle(kept)) == (own.network.nodes[1:], 7, None)
 
 
 def test_an_optional_input_outlasts_new_points_and_lets_one_neuron_learn_xor():

@@ -21,6 +21,7 @@ class Budget(NamedTuple):
     labels: int
     columns: int = 1  # that share the few notes which ordinary rows may get
     clock: str = ""  # the column along which new rows will come later
+    scaled: bool = True  # or else amounts go in as they are
 
 
 class Input(NamedTuple):

@@ -21,6 +21,7 @@ _FALSE_NOTES = 0.004  # the share of ordinary rows that may fall outside `near` 
 _LEAST_MARGIN, _MOST_MARGIN = 0.03, 0.5  # shares of the range
 _FILE_ROWS = 20
 _OTHER_UNIT = 1.5  # the least factor between units
+_LARGEST = 1e15  # unscaled; more would overflow the network's sums
 
 
 class Number(Encoding, frozen=True):
@@ -28,7 +29,7 @@ class Number(Encoding, frozen=True):
 
     kind = field = "number"
     title = "Number"
-    help = "It is scaled for you, so its units do not matter."
+    help = "It is scaled for you, so its units do not matter. The Input layer can turn that off."
     icon = "hash"
     discloses = "its smallest, middle and largest values, and roughly how they are spread"
 
@@ -43,6 +44,7 @@ class Number(Encoding, frozen=True):
     near: tuple[float, float] | None = None  # the range that ordinary new values stay within, if that is known
     quartiles: tuple[float, float, float] | None = None  # of the sizes of its values, apart from zeros
     held: bool = False  # it is a time: past the end of training the network sees the end, and the task adds any trend
+    scaled: bool = True  # or else the network is given the number itself, and the median for a gap
 
     @classmethod
     def suits(cls, cells: pd.Series, format: ColumnFormat) -> bool:
@@ -61,8 +63,10 @@ class Number(Encoding, frozen=True):
         if low < high and ((sample == low) | (sample == high)).all():  # two values become -1 and 1
             centre, spread = low / 2 + high / 2, high / 2 - low / 2
         whole = bool((sample == np.rint(sample)).all())
-        knots = _knots(STEPS["squash"]((sample - centre) / spread), budget.ramps) if budget.ramps else ()
-        fitted = cls(name, format, median, centre, spread, low, high, whole, gaps, knots)
+        scaled = budget.scaled or cls.field == "date"  # nobody wants the days since 1970
+        seen = STEPS["squash"]((sample - centre) / spread) if scaled else sample.clip(-_LARGEST, _LARGEST)
+        knots = _knots(seen, budget.ramps) if budget.ramps else ()
+        fitted = cls(name, format, median, centre, spread, low, high, whole, gaps, knots, scaled=scaled)
         if name == budget.clock or cls.field == "date":
             return replace(fitted, held=True)
         below, above = (_margin(side, high - low, len(known), budget.columns) for side in (-sample[::-1], sample))
@@ -84,14 +88,21 @@ class Number(Encoding, frozen=True):
     @property
     def method(self) -> list[str]:
         ramps = ["each was also coded as piecewise-linear ramps"] * bool(self.knots)
-        return ["numbers were centred, scaled and softly clipped", *ramps, *["missing values were flagged"] * self.gaps]
+        how = "centred, scaled and softly clipped" if self.scaled else "not scaled"
+        return [f"numbers were {how}", *ramps, *["missing values were flagged"] * self.gaps]
 
     def read(self, values: Any) -> np.ndarray:
         return as_numbers(np.asarray(values))
 
     def inputs(self, x: Term) -> Sequence[Input | OneHot]:
         seen = term("where", x > self.high, self.high, x) if self.held else x
-        inputs = [Input(self.name, term("squash", term("scale", seen, self.centre, self.spread)), knots=self.knots)]
+        if self.scaled:
+            seen = term("squash", term("scale", seen, self.centre, self.spread))
+        else:
+            seen = term(
+                "minimum", term("maximum", term("where", term("gap", x), self.median, seen), -_LARGEST), _LARGEST
+            )
+        inputs = [Input(self.name, seen, knots=self.knots)]
         if self.gaps:
             inputs.append(Input(f"{self.name} is missing", term("where", term("gap", x), 1, 0), tier=1))
         return inputs

@@ -24,9 +24,7 @@ class UnsuitedOutput(StudioError):
 
 class Input(Layer, frozen=True):
     title = "Input"
-    help = (
-        "Your data, made ready: numbers and pixels are scaled, each category gets its own input, and gaps are flagged."
-    )
+    help = "Your data, made ready: each category gets its own input, gaps are flagged, and values can be scaled."
     family = "data"
     icon = "table"
 
@@ -39,6 +37,14 @@ class Input(Layer, frozen=True):
             le=64,
         ),
     ] = 0
+    scaled: Annotated[
+        bool,
+        setting(
+            "Scale the numbers",
+            "Brings each column of numbers, and a number to predict, to about −2 to 2 (standardisation). Without it, "
+            "the weights act on your own numbers, as in a textbook, but large ones make learning hard.",
+        ),
+    ] = True
 
     @classmethod
     def worth(cls, ramps: int) -> "Input":
@@ -47,7 +53,7 @@ class Input(Layer, frozen=True):
 
     @property
     def summary(self) -> str:
-        return f"{self.ramps} ramps" if self.ramps else ""
+        return " · ".join([f"{self.ramps} ramps"] * bool(self.ramps) + ["not scaled"] * (not self.scaled))
 
     def build(self, apply: Builder, *inputs: Value) -> Value:
         return apply.graph.input

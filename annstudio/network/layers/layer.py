@@ -19,10 +19,11 @@ ACTIVATION_LABELS = {
     "silu": "SiLU",
     "tanh": "Tanh",
     "sigmoid": "Sigmoid",
+    "sign": "Sign (0 or 1)",
     "linear": "Linear (none)",
 }
 ActivationName = Annotated[
-    Literal["relu", "leaky_relu", "elu", "silu", "tanh", "sigmoid", "linear"],
+    Literal["relu", "leaky_relu", "elu", "silu", "tanh", "sigmoid", "sign", "linear"],
     setting(
         "Activation",
         "The bend applied to each neuron's sum. Without one, a network can only draw straight lines.",
@@ -88,4 +89,4 @@ class Layer(Struct, frozen=True, tag_field="layer", tag=True):
 
 def gain(activation: str) -> float:
     """How large starting weights must be for a signal to keep its size through this activation."""
-    return 1.0 if activation in ("linear", "tanh", "sigmoid") else 2**0.5
+    return 1.0 if activation in ("linear", "tanh", "sigmoid", "sign") else 2**0.5

@@ -81,6 +81,7 @@ def _training(run: Run) -> list[str]:
         f"an L2 penalty of {settings.l2:g}": settings.l2,
         "a moving average of the weights": settings.averaging,
         batches[settings.descent]: True,
+        "no shuffling": not settings.shuffle,
     }
     listed = ", ".join(detail for detail, applies in details.items() if applies)
     return [

@@ -237,7 +237,7 @@ class TableSource(Source):
         part, made = self.project.data.part(rows, self._with_operands(inputs)), self._made_for(inputs)
         design = self.project.design
         subjects = self.groups()[rows] if design.splitting.by == "group" else None
-        encoder = TableEncoder.fit(part, inputs, design.network.ramps, design.clock, made, subjects)
+        encoder = TableEncoder.fit(part, inputs, design.network.ramps, design.clock, made, subjects, design.scaled)
         if not encoder.names:
             raise StudioError("Each value of the input columns has too few rows to learn from. Add another input.")
         return encoder

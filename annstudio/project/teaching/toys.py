@@ -32,12 +32,13 @@ def with_toy(project: Project, name: str) -> Project:
         design = structs.replace(design, columns=(*project.columns[:-1], design.columns[-1]))
     if project.network != usual.network:
         design = structs.replace(design, network=project.network)
+    gate = toys.named(before.name).gate or toys.named(name).gate
     if project.settings != usual.settings:
-        gate = toys.named(before.name).gate or toys.named(name).gate
         holdout = (design if gate else project).settings.holdout
         design = structs.replace(design, settings=project.settings.updated(holdout=holdout))
     positions = project.positions if design.network == project.network else {}
-    return replace(project, data=fresh.data, toy=fresh.toy, design=design, positions=positions)
+    moved = replace(project, data=fresh.data, toy=fresh.toy, design=design, positions=positions)
+    return edits.with_scaling(moved, (fresh if gate else project).design.scaled)
 
 
 def with_noise(project: Project, noise: float) -> Project:

@@ -1,18 +1,33 @@
 """The training settings: a few in view and the rest folded away."""
 
 from annstudio.project.edits import with_settings
+from annstudio.project.sources import recommended
+from annstudio.project.teaching.textbook import as_textbook
 from annstudio.training.settings import Settings
 from annstudio.ui import theme
 from annstudio.ui.state.document import Document
-from annstudio.ui.widgets import Label, Panel, column, scrolling
+from annstudio.ui.widgets import Button, Label, Panel, column, row, scrolling
 from annstudio.ui.widgets.forms import Form
+
+_TEXTBOOK = (
+    "One copy, plain gradient descent at a constant rate, and nothing extra: no ramps, Focus, regularisation, "
+    "averaging or early stopping. Press again for the recommended training settings."
+)
 
 
 class TrainingSettings(Panel):
     def __init__(self, document: Document) -> None:
         self._document = document
         self.form = Form(Settings(), explain=False)
-        content = column(Label("Training", "heading"), self.form, None, gap=theme.M, margin=(theme.L, theme.M))
+        self.textbook = Button("Textbook", self._make_plain, "quiet", "book-open", _TEXTBOOK)
+        self.textbook.setCheckable(True)
+        content = column(
+            row(Label("Training", "heading"), None, self.textbook),
+            self.form,
+            None,
+            gap=theme.M,
+            margin=(theme.L, theme.M),
+        )
         super().__init__(column(scrolling(content)))
         self.form.edited.connect(self._edit)
         document.trainer.state_changed.connect(self.refresh)
@@ -24,6 +39,16 @@ class TrainingSettings(Panel):
             self.form.rows["batch_size"].setVisible(project.settings.descent == "mini_batch")
             for name in ("holdout", "early_stopping"):
                 self.form.rows[name].setVisible(self._document.views.coached)
+            self.textbook.setChecked(as_textbook(project).design == project.design)
+            self.textbook.setEnabled(self._document.trainer.state != "training")
+
+    def _make_plain(self) -> None:
+        project = self._document.project
+        assert project is not None
+        if self.textbook.isChecked():
+            self._document.edit("Use the Textbook preset", as_textbook(project))
+        else:
+            self._document.edit("Use the recommended settings", with_settings(project, recommended(project).settings))
 
     def _edit(self, edited: Settings) -> None:
         project, name = self._document.project, self.form.last_edited
