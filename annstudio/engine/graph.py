@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from math import prod
 from typing import TYPE_CHECKING, ClassVar
@@ -13,6 +13,17 @@ from annstudio.engine.shapes import Shape
 
 if TYPE_CHECKING:
     from annstudio.engine.site import Call, Site
+
+MADE = -1  # the origin of a feature that is none of the network's inputs
+
+# The standard deviation of a matrix's starting weights, from how many feed each output and leave each input.
+SPREADS: dict[str, Callable[[int, int], float]] = {
+    "glorot": lambda fan_in, fan_out: (2 / (fan_in + fan_out)) ** 0.5,
+    "he": lambda fan_in, fan_out: (2 / fan_in) ** 0.5,
+    "small": lambda fan_in, fan_out: 0.01,
+    "large": lambda fan_in, fan_out: 1.0,
+    "zeros": lambda fan_in, fan_out: 0.0,
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,7 @@ class Parameter:
     learned: bool = True  # False for running statistics
     shrinks: bool = False  # whether regularisation acts on it, if it is not a matrix
     biases: tuple[float, ...] = (0,)  # what a matrix's biases start around, for equal blocks of its rows
+    kernel: int = 1  # at how many places of a filter each input is weighed
 
     @property
     def size(self) -> int:
@@ -60,6 +72,10 @@ class Operation:
         """How many more times it makes its calls, if it takes steps one after another."""
         return 0
 
+    def origins(self, *inputs: list[int]) -> list[int] | None:
+        """Which of the network's inputs each output feature still stands for. None if it mixes or bends them."""
+        return None
+
     def forward(self, at: Site) -> Iterable[Call]:
         raise NotImplementedError
 
@@ -87,10 +103,16 @@ class Step:
     parameters: tuple[Parameter, ...]
     offset: int  # where its parameters begin in the flat vector
     owner: int  # the id of the layer that asked for it
+    frozen: bool = False  # training leaves its parameters as they are
+    start: str = "automatic"  # or a key of SPREADS
 
     @property
     def given(self) -> list[Shape]:
         return [value.shape for value in self.inputs]
+
+    @property
+    def learns(self) -> bool:
+        return bool(self.parameters) and not self.frozen
 
     def views(self, flat: np.ndarray) -> dict[str, np.ndarray]:
         """Its parameters by name, as views (..., *shape) into flat vectors (..., size)."""
@@ -127,13 +149,23 @@ class Graph:
         """Rounds of small calls that wait for one another. They cost time, and a second thread cannot share them."""
         return sum(step.operation.repeats(*step.given) for step in self.steps)
 
-    def apply(self, operation: Operation, *inputs: Value, owner: int = 0) -> Value:
+    def apply(
+        self, operation: Operation, *inputs: Value, owner: int = 0, frozen: bool = False, start: str = "automatic"
+    ) -> Value:
         shapes = [value.shape for value in inputs]
         output = Value(len(self.steps) + 1, operation.shape(*shapes))
         parameters = tuple(operation.parameters(*shapes))
-        self.steps.append(Step(operation, inputs, output, parameters, self.size, owner))
+        self.steps.append(Step(operation, inputs, output, parameters, self.size, owner, frozen, start))
         self.size += sum(parameter.size for parameter in parameters)
         return output
+
+    def origins(self, value: Value) -> list[int]:
+        """For each of a value's features or channels, the network's input that it still stands for, or MADE."""
+        found = [list(range(self.input.shape.channels))]
+        for step in self.steps[: value.index]:
+            passed = step.operation.origins(*(found[given.index] for given in step.inputs))
+            found.append(passed or [MADE] * step.output.shape.channels)
+        return found[-1]
 
     def matrices(self, flat: np.ndarray) -> dict[int, np.ndarray]:
         """Each layer's weight matrix (..., outputs, inputs + 1) by layer id, as views into `flat`."""
@@ -149,16 +181,19 @@ class Graph:
         weights = rng.random((members, self.size), np.float32)
         for step in self.steps:
             for parameter, view in zip(step.parameters, step.views(weights).values(), strict=True):
-                view[...] = parameter.start + (view - 0.5) * (12**0.5 * parameter.spread)
+                spread, chosen = parameter.spread, parameter.is_matrix and step.start in SPREADS
+                if chosen:
+                    spread = SPREADS[step.start](parameter.shape[1] - 1, parameter.shape[0] * parameter.kernel)
+                view[...] = parameter.start + (view - 0.5) * (12**0.5 * spread)
                 if parameter.is_matrix:
-                    view[..., -1] *= 0.5
+                    view[..., -1] *= 0 if chosen else 0.5  # the textbook's schemes start the biases at 0
                     view[..., -1] += np.repeat(parameter.biases, parameter.shape[0] // len(parameter.biases))
         return weights
 
     def regularised(self) -> np.ndarray:
-        """(size,): 1 for the weights that regularisation shrinks, among which biases never are."""
+        """(size,): 1 for the weights that regularisation shrinks, among which biases and frozen ones never are."""
         mask = np.zeros(self.size, np.float32)
-        for step in self.steps:
+        for step in (step for step in self.steps if step.learns):
             for parameter, view in zip(step.parameters, step.views(mask).values(), strict=True):
                 view[...] = parameter.shrinks
                 if parameter.is_matrix:

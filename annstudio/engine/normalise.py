@@ -1,4 +1,4 @@
-"""Batch normalisation."""
+"""Batch normalisation, and layer normalisation."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 from annstudio.engine.graph import Operation, Parameter
 from annstudio.engine.shapes import Shape
 from annstudio.engine.site import Call, Site, by_channel
+from annstudio.errors import StudioError
 
 EPSILON = 1e-5
 _FORGETTING = 0.1
@@ -29,6 +30,9 @@ class Normalise(Operation):
             Parameter("mean", shape, learned=False),
             Parameter("variance", shape, start=1, learned=False),
         ]
+
+    def origins(self, *inputs: list[int]) -> list[int]:
+        return inputs[0]
 
     def forward(self, at: Site) -> Iterator[Call]:
         x, y = by_channel(at.x), by_channel(at.y)
@@ -68,6 +72,54 @@ class Normalise(Operation):
             yield call(np.multiply, d_shift, share, pull)
             yield call(np.subtract, dx, _spread(pull), dx)
         yield call(np.multiply, dx if at.clock else dy, _spread(at.scratch("factor")), dx)
+
+
+@dataclass(frozen=True)
+class Standardise(Operation):
+    """As Normalise, with the mean and variance of a row's own features, or of one pixel's or step's channels."""
+
+    def shape(self, *inputs: Shape) -> Shape:
+        if inputs[0].channels < 2:
+            raise StudioError("It compares a row's features or channels with each other, but it is given only one.")
+        return inputs[0]
+
+    def parameters(self, *inputs: Shape) -> list[Parameter]:
+        return [Parameter("scale", (inputs[0].channels,), start=1), Parameter("shift", (inputs[0].channels,))]
+
+    def forward(self, at: Site) -> Iterator[Call]:
+        x, y = by_channel(at.x), by_channel(at.y)
+        z, inverse = at.scratch("z", x.shape), at.scratch("inverse", x[:, :, :1].shape)
+        yield from _mean_over_channels(at, x, inverse)
+        yield call(np.subtract, x, inverse, z)
+        yield call(np.square, z, y)
+        yield from _mean_over_channels(at, y, inverse)
+        yield call(np.add, inverse, at.number(EPSILON), inverse)
+        yield call(np.power, inverse, at.number(-0.5), inverse)
+        yield call(np.multiply, z, inverse, z)
+        yield call(np.multiply, z, _spread(at.weights["scale"]), y)
+        yield call(np.add, y, _spread(at.weights["shift"]), y)
+
+    def backward(self, at: Site) -> Iterator[Call]:
+        """dx = (dz - mean(dz) - z * mean(dz * z)) / deviation."""
+        dy, z, inverse = by_channel(at.dy), at.scratch("z"), at.scratch("inverse")
+        yield from _sum_of_products(at, dy, np.ones(dy.shape[-1], dy.dtype), at.gradients["shift"])
+        yield from _sum_of_products(at, dy, z, at.gradients["scale"])
+        if not at.input_gradients[0]:
+            return
+        dx, work, mean = by_channel(at.dx), at.scratch("work", z.shape), at.scratch("mean", inverse.shape)
+        yield call(np.multiply, dy, _spread(at.weights["scale"]), dx)
+        yield call(np.multiply, dx, z, work)
+        yield from _mean_over_channels(at, work, mean)
+        yield call(np.multiply, z, mean, work)
+        yield from _mean_over_channels(at, dx, mean)
+        yield call(np.subtract, dx, mean, dx)
+        yield call(np.subtract, dx, work, dx)
+        yield call(np.multiply, dx, inverse, dx)
+
+
+def _mean_over_channels(at: Site, values: np.ndarray, out: np.ndarray) -> Iterator[Call]:
+    yield call(np.add.reduce, values, 2, None, out, True)
+    yield call(np.multiply, out, at.number(1 / values.shape[2]), out)
 
 
 def _vector(at: Site, name: str) -> np.ndarray:

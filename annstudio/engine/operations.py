@@ -64,6 +64,9 @@ class Scale(Operation):
     def parameters(self, *inputs: Shape) -> list[Parameter]:
         return [Parameter("scales", inputs[0], start=1 / self.pace, shrinks=True)]
 
+    def origins(self, *inputs: list[int]) -> list[int]:
+        return inputs[0]
+
     def forward(self, at: Site) -> Iterator[Call]:
         factors = at.scratch("factors", at.inputs[0].whole.shape[:2])
         factors[:, -1] = 1  # taking in the row of ones keeps the buffers contiguous
@@ -83,6 +86,9 @@ class Drop(Operation):
 
     share: float
 
+    def origins(self, *inputs: list[int]) -> list[int]:
+        return inputs[0]
+
     def forward(self, at: Site) -> Iterator[Call]:
         yield self._masked(at, at.x, at.y)
 
@@ -92,37 +98,84 @@ class Drop(Operation):
     def _masked(self, at: Site, source: np.ndarray, out: np.ndarray) -> Call:
         if not at.clock:
             return call(np.copyto, out, source)
-        mask = self._mask(at)
+        mask = _chance(
+            at, lambda rng, count: (rng.random(count, np.float32) >= self.share) / np.float32(1 - self.share)
+        )
         return lambda: np.multiply(source, mask(), out)
 
-    def _mask(self, at: Site) -> Callable[[], np.ndarray]:
-        """Each step's mask is a random window on one long mask, since drawing it anew costs more than the layer."""
-        assert at.clock
-        clock, size, shape = at.clock, at.y.size, at.y.shape
-        rng = np.random.default_rng(at.seed)
-        starts = rng.permutation(_MASKS)
-        long = at.scratch("mask", (size + _MASKS,))
-        long[...] = (rng.random(len(long), np.float32) >= self.share) / np.float32(1 - self.share)
-        return lambda: long[starts[clock.step % _MASKS] :][:size].reshape(shape)
+
+@dataclass(frozen=True)
+class Jitter(Operation):
+    """Adds Gaussian noise of this standard deviation in training."""
+
+    spread: float
+
+    def origins(self, *inputs: list[int]) -> list[int]:
+        return inputs[0]
+
+    def forward(self, at: Site) -> Iterator[Call]:
+        if at.clock:
+            x, y, noise = at.x, at.y, _chance(at, lambda rng, count: rng.normal(0, self.spread, count))
+            yield lambda: np.add(x, noise(), y)
+        else:
+            yield call(np.copyto, at.y, at.x)
+
+    def backward(self, at: Site) -> Iterator[Call]:
+        yield call(np.copyto, at.dx, at.dy)
+
+
+def _chance(at: Site, draw: Callable[[np.random.Generator, int], np.ndarray]) -> Callable[[], np.ndarray]:
+    """Each step's draw is a random window on one long draw, since drawing it anew costs more than the layer."""
+    assert at.clock
+    clock, size, shape = at.clock, at.y.size, at.y.shape
+    rng = np.random.default_rng(at.seed)
+    starts = rng.permutation(_MASKS)
+    long = at.scratch("mask", (size + _MASKS,))
+    long[...] = draw(rng, len(long))
+    return lambda: long[starts[clock.step % _MASKS] :][:size].reshape(shape)
+
+
+def _alike(inputs: tuple[Shape, ...], done: str) -> Shape:
+    if len(set(inputs)) > 1:
+        sizes = " and ".join(map(str, inputs))
+        raise StudioError(f"Only things of one size can be {done}, but these have sizes {sizes}.")
+    return inputs[0]
+
+
+def _folded(combine: np.ufunc, values: list[np.ndarray], out: np.ndarray) -> Iterator[Call]:
+    """Two or more."""
+    total, *others = values
+    for other in others:
+        yield call(combine, total, other, out)
+        total = out
 
 
 @dataclass(frozen=True)
 class Add(Operation):
     def shape(self, *inputs: Shape) -> Shape:
-        if len(set(inputs)) > 1:
-            sizes = " and ".join(map(str, inputs))
-            raise StudioError(f"Only things of one size can be added, but these have sizes {sizes}.")
-        return inputs[0]
+        return _alike(inputs, "added")
 
     def forward(self, at: Site) -> Iterator[Call]:
-        total = at.x
-        for other in at.inputs[1:]:
-            yield call(np.add, total, other.data, at.y)
-            total = at.y
+        return _folded(np.add, [given.data for given in at.inputs], at.y)
 
     def backward(self, at: Site) -> Iterator[Call]:
         for gradient in filter(None, at.input_gradients):
             yield call(np.copyto, gradient.data, at.dy)
+
+
+@dataclass(frozen=True)
+class Multiply(Operation):
+    def shape(self, *inputs: Shape) -> Shape:
+        return _alike(inputs, "multiplied")
+
+    def forward(self, at: Site) -> Iterator[Call]:
+        return _folded(np.multiply, [given.data for given in at.inputs], at.y)
+
+    def backward(self, at: Site) -> Iterator[Call]:
+        for place, gradient in enumerate(at.input_gradients):
+            if gradient:
+                others = [given.data for other, given in enumerate(at.inputs) if other != place]
+                yield from _folded(np.multiply, [at.dy, *others], gradient.data)
 
 
 @dataclass(frozen=True)
@@ -136,6 +189,9 @@ class Join(Operation):
             alike = "pictures of one width and height" if pictures else "sequences of one length"
             raise StudioError(f"Only {alike} can be joined, but these have sizes {sizes}.")
         return inputs[0].with_channels(sum(shape.channels for shape in inputs))
+
+    def origins(self, *inputs: list[int]) -> list[int]:
+        return [origin for own in inputs for origin in own]
 
     def forward(self, at: Site) -> Iterator[Call]:
         for given, part in zip(at.inputs, self._parts(at, at.y), strict=True):

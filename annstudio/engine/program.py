@@ -37,8 +37,9 @@ class Program:
                 self._by_row.add(step.output.index)
             self.values.append(self._buffer(step.output))
             inputs = [self.values[value.index] for value in step.inputs]
+            own_clock = None if step.frozen else clock  # a frozen Batch norm keeps to its running averages
             site = Site(
-                inputs, self.values[-1], step.views(weights), clock, (*seed, step.output.index), keeps_statistics
+                inputs, self.values[-1], step.views(weights), own_clock, (*seed, step.output.index), keeps_statistics
             )
             self._sites.append(site)
             self.forward.extend(step.operation.forward(site))
@@ -52,7 +53,7 @@ class Program:
         """The calls that carry `self.gradients[start.index]` back, and write the weights' gradients (members, size)."""
         wanted = {0} if to_input else set()
         for step in self.graph.steps:
-            if step.parameters or any(value.index in wanted for value in step.inputs):
+            if step.learns or any(value.index in wanted for value in step.inputs):
                 wanted.add(step.output.index)
 
         self.gradients = {start.index: self._buffer(start)}
@@ -61,6 +62,8 @@ class Program:
             if step.output.index not in wanted or step.output.index not in self.gradients:
                 continue
             site.output_gradient, site.gradients = self.gradients[step.output.index], step.views(gradients)
+            if step.frozen:  # its own gradients go nowhere, so that no optimiser moves it
+                site.gradients = {name: np.empty_like(own) for name, own in site.gradients.items()}
             site.input_gradients = [self._buffer(value) if value.index in wanted else None for value in step.inputs]
             calls.extend(step.operation.backward(site))
             for value, gradient in zip(step.inputs, site.input_gradients, strict=True):

@@ -14,9 +14,10 @@ import numpy as np
 
 from annstudio.data.table_encoder import TableEncoder
 from annstudio.engine.activations import LEAK, Activate, Softmax
+from annstudio.engine.columns import Embed, Take
 from annstudio.engine.graph import Step
-from annstudio.engine.normalise import EPSILON, Normalise
-from annstudio.engine.operations import Add, Affine, Drop, Join, Scale
+from annstudio.engine.normalise import EPSILON, Normalise, Standardise
+from annstudio.engine.operations import Add, Affine, Drop, Jitter, Join, Multiply, Scale
 from annstudio.engine.terms import BEND, STRAIGHT, Term, translator
 from annstudio.model.model import Model
 
@@ -61,7 +62,7 @@ def equation_of(model: Model) -> Equation | None:
     labels = [name for each in encoder.one_hot for name in each.names]
     given |= {f"d{number}": f"1 if {name}, and otherwise 0" for number, name in enumerate(labels, 1)}
 
-    sheet = _Sheet(len(encoder.names) + len(model.weights) * graph.row_size)
+    sheet = _Sheet(len(encoder.names) + 2 * len(model.weights) * graph.row_size)
     write = partial(_written, cells)
     inputs = [sheet.define("z", write(each.term)) for each in encoder.plain]
     for z, each in zip(list(sheet.symbols), encoder.plain, strict=True):
@@ -162,6 +163,25 @@ def _normalise(sheet: _Sheet, step: Step, w: Weights, x: np.ndarray) -> np.ndarr
     return _shifted(x * factors[:, None], w["shift"] - w["mean"] * factors)
 
 
+def _standardise(sheet: _Sheet, step: Step, w: Weights, x: np.ndarray) -> np.ndarray:
+    centred = [f"({sheet.sum(row)})" for row in x - x.mean(0)]
+    sheet.define("v", f"(({' + '.join(f'{own}**2' for own in centred)}) / {len(x)} + {EPSILON:f})**0.5")
+    deviation = sheet.symbols[-1]
+    scores = np.array([sheet.define("h", f"{own} / {deviation}") for own in centred])
+    return _shifted(scores * w["scale"][:, None], w["shift"])
+
+
+def _multiply(sheet: _Sheet, step: Step, w: Weights, *xs: np.ndarray) -> np.ndarray:
+    return np.array([sheet.define("h", " * ".join(f"({sheet.sum(x)})" for x in own)) for own in zip(*xs, strict=True)])
+
+
+def _embed(sheet: _Sheet, step: Step, w: Weights, x: np.ndarray) -> np.ndarray:
+    assert isinstance(step.operation, Embed)
+    matrix = w["weights"]
+    parts = (_shifted(matrix[:, own] @ x[source], matrix[:, -1]) for source, own, _ in step.operation.tables)
+    return np.concatenate([x[: step.operation.passed], *parts])
+
+
 _OPERATIONS: dict[type, Any] = {
     Affine: lambda sheet, step, w, x: _shifted(w["weights"][:, :-1] @ x, w["weights"][:, -1]),
     Activate: _activate,
@@ -170,7 +190,12 @@ _OPERATIONS: dict[type, Any] = {
     Drop: lambda sheet, step, w, x: x,
     Add: lambda sheet, step, w, *xs: np.sum(xs, 0),
     Join: lambda sheet, step, w, *xs: np.concatenate(xs),
+    Multiply: _multiply,
+    Jitter: lambda sheet, step, w, x: x,
+    Take: lambda sheet, step, w, x: x[list(step.operation.places)],
+    Embed: _embed,
     Normalise: _normalise,
+    Standardise: _standardise,
 }
 
 # All the steps but those that only ranges and the choice of a class use.

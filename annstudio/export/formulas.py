@@ -8,9 +8,10 @@ import numpy as np
 
 from annstudio.data.table_encoder import TableEncoder
 from annstudio.engine.activations import LEAK, Activate, Softmax
+from annstudio.engine.columns import Embed, Take
 from annstudio.engine.graph import Step
-from annstudio.engine.normalise import EPSILON, Normalise
-from annstudio.engine.operations import Add, Affine, Drop, Join, Scale
+from annstudio.engine.normalise import EPSILON, Normalise, Standardise
+from annstudio.engine.operations import Add, Affine, Drop, Jitter, Join, Multiply, Scale
 from annstudio.engine.pictures import Flatten
 from annstudio.engine.terms import BEND, STRAIGHT, Term, translator
 from annstudio.errors import StudioError
@@ -21,7 +22,7 @@ from annstudio.model.familiarity import Familiarity
 from annstudio.model.model import Model
 
 _LONGEST_INLINE = 300
-_OF_ANY_SHAPE = Activate | Add | Drop | Flatten  # a sequence is one row of cells, step after step
+_OF_ANY_SHAPE = Activate | Add | Drop | Flatten | Jitter | Multiply  # a sequence is one row of cells, step after step
 
 ACTIVATIONS = {
     "linear": "{x}",
@@ -83,6 +84,32 @@ def _normalise(member: Member, step: Step, w: Ranges, x: Cells) -> Cells:
     return Cells(f"(({x}-{w['mean']})/SQRT({w['variance']}+{EPSILON:f})*{w['scale']}+{w['shift']})", x.width)
 
 
+def _standardise(member: Member, step: Step, w: Ranges, x: Cells) -> Cells:
+    x = member.stored(x)
+    return Cells(f"(({x}-AVERAGE({x}))/SQRT(VARP({x})+{EPSILON:f})*{w['scale']}+{w['shift']})", x.width)
+
+
+def _part(x: Cells, places: slice) -> Cells:
+    """Of stored cells."""
+    return Cells(f"INDEX({x},1,{places.start + 1}):INDEX({x},1,{places.stop})", places.stop - places.start)
+
+
+def _take(member: Member, step: Step, w: Ranges, x: Cells) -> Cells:
+    assert isinstance(step.operation, Take)
+    x = member.stored(x)
+    return _join(member, step, w, *(_part(x, source) for source, _ in step.operation.runs))
+
+
+def _embed(member: Member, step: Step, w: Ranges, x: Cells) -> Cells:
+    assert isinstance(step.operation, Embed)
+    x, matrix, size, passed = member.stored(x), w["weights"], step.operation.size, step.operation.passed
+    parts = [_part(x, slice(0, passed))] if passed else []
+    for source, rows, _ in step.operation.tables:
+        table = f"INDEX({matrix},{rows.start + 1},1):INDEX({matrix},{rows.stop},{size})"
+        parts.append(Cells(f"MMULT({_part(x, source)},{table})+{w['biases']}", size))
+    return _join(member, step, w, *parts)
+
+
 OPERATIONS: dict[type, Any] = {
     Affine: _affine,
     Activate: _activate,
@@ -91,7 +118,12 @@ OPERATIONS: dict[type, Any] = {
     Drop: lambda member, step, w, x: x,
     Add: lambda member, step, w, *xs: Cells(f"({'+'.join(map(str, xs))})", xs[0].width),
     Join: _join,
+    Multiply: lambda member, step, w, *xs: Cells(f"({'*'.join(map(str, xs))})", xs[0].width),
+    Jitter: lambda member, step, w, x: x,
+    Take: _take,
+    Embed: _embed,
     Normalise: _normalise,
+    Standardise: _standardise,
     Flatten: lambda member, step, w, x: x,
 }
 

@@ -7,10 +7,11 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from annstudio.engine.activations import LEAK, Activate, Softmax
+from annstudio.engine.columns import Embed, Take
 from annstudio.engine.graph import Step
-from annstudio.engine.normalise import EPSILON, Normalise
-from annstudio.engine.operations import Add, Affine, Drop, Join, Scale
-from annstudio.engine.pictures import Augment, Average, Convolve, Flatten, Pool
+from annstudio.engine.normalise import EPSILON, Normalise, Standardise
+from annstudio.engine.operations import Add, Affine, Drop, Jitter, Join, Multiply, Scale
+from annstudio.engine.pictures import Augment, Average, Convolve, Enlarge, Flatten, Pool
 from annstudio.export import onnx_picture, onnx_sequences, onnx_table
 from annstudio.export.onnx_nodes import Nodes, text
 from annstudio.model.familiarity import Familiarity
@@ -36,6 +37,32 @@ def _normalise(add: Nodes, step: Step, w: Weights, x: str) -> str:
     return add("BatchNormalization", x, w["scale"], w["shift"], w["mean"], w["variance"], epsilon=EPSILON)
 
 
+def _standardise(add: Nodes, step: Step, w: Weights, x: str) -> str:
+    if step.output.shape.kind == "features":
+        return add("LayerNormalization", x, w["scale"], w["shift"], epsilon=EPSILON)
+    last = add("LayerNormalization", add("Transpose", x, perm=[0, 2, 3, 1]), w["scale"], w["shift"], epsilon=EPSILON)
+    return add("Transpose", last, perm=[0, 3, 1, 2])
+
+
+def _part(add: Nodes, x: str, places: slice) -> str:
+    return add("Gather", x, np.arange(places.start, places.stop, dtype=np.int64), axis=1)
+
+
+def _embed(add: Nodes, step: Step, w: Weights, x: str) -> str:
+    assert isinstance(step.operation, Embed)
+    matrix, passed = w["weights"], step.operation.passed
+    parts = [_part(add, x, slice(0, passed))] if passed else []
+    for source, columns, _ in step.operation.tables:
+        parts.append(add("Gemm", _part(add, x, source), matrix[:, columns], matrix[:, -1], transB=1))
+    return add("Concat", *parts, axis=1)
+
+
+def _enlarge(add: Nodes, step: Step, w: Weights, x: str) -> str:
+    assert isinstance(step.operation, Enlarge)
+    scales = np.array([1, 1, step.operation.size, step.operation.size], np.float32)
+    return add("Resize", x, "", scales, coordinate_transformation_mode="asymmetric", nearest_mode="floor")
+
+
 def _convolve(add: Nodes, step: Step, w: Weights, x: str) -> str:
     operation = step.operation
     assert isinstance(operation, Convolve)
@@ -59,7 +86,13 @@ OPERATIONS: dict[type, Any] = {
     Drop: lambda add, step, w, x: x,
     Add: lambda add, step, w, *xs: reduce(lambda a, b: add("Add", a, b), xs),
     Join: lambda add, step, w, *xs: add("Concat", *xs, axis=1),
+    Multiply: lambda add, step, w, *xs: reduce(lambda a, b: add("Mul", a, b), xs),
+    Jitter: lambda add, step, w, x: x,
+    Take: lambda add, step, w, x: add("Gather", x, np.array(step.operation.places, np.int64), axis=1),
+    Embed: _embed,
     Normalise: _normalise,
+    Standardise: _standardise,
+    Enlarge: _enlarge,
     Convolve: _convolve,
     Pool: _pool,
     Average: lambda add, step, w, x: add("Flatten", add("GlobalAveragePool", x)),

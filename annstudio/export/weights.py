@@ -9,8 +9,8 @@ from annstudio.data.encodings.text import Text
 from annstudio.data.sheets import EXCEL_COLUMNS, EXCEL_ROWS
 from annstudio.data.text.tokens import written
 from annstudio.data.workbooks import new_workbook
-from annstudio.engine.graph import Step, Value
-from annstudio.engine.operations import Drop, Scale
+from annstudio.engine.graph import MADE, Step, Value
+from annstudio.engine.operations import Scale
 from annstudio.errors import StudioError
 from annstudio.model.model import Model
 from annstudio.progress import Progress, portion
@@ -119,9 +119,9 @@ def _output_names(model: Model, step: Step, count: int) -> list[str]:
 def _input_names(model: Model, given: Value, count: int) -> list[str]:
     if given.shape.kind != "features":
         return [f"weight {index + 1}" for index in range(count)]
-    if given.index == 0:
-        return model.encoder.names
-    source = model.graph.steps[given.index - 1]
-    if isinstance(source.operation, Scale | Drop):
-        return _input_names(model, source.inputs[0], count)
-    return [f"from {model.network[source.owner].name}, {index + 1}" for index in range(count)]
+    source = model.network[model.graph.steps[given.index - 1].owner].name
+    names = [
+        f"from {source}, {index + 1}" if origin == MADE else model.encoder.names[origin]
+        for index, origin in enumerate(model.graph.origins(given))
+    ]
+    return names[-count:]  # an embedding weighs only the labels, which come last

@@ -29,7 +29,7 @@ from annstudio.scoring.findings import Comparison, Grade
 from annstudio.tasks import rare
 from annstudio.tasks.task import DIFFERENT, LEARNED, Answer, Setting, Task, no_better, nothing_to_learn
 from annstudio.training.learner import ClassObjective, Objective
-from annstudio.training.losses import CrossEntropy, Loss, PerceptronRule, SquaredError
+from annstudio.training.losses import ROBUST, CrossEntropy, Loss, PerceptronRule, SquaredError
 from annstudio.training.settings import Settings
 
 _POOR_RECALL = 0.5
@@ -159,6 +159,8 @@ class Classes(Task, frozen=True):
     def loss(self, graph: Graph, choice: str) -> Loss:
         if graph.steps[-1].operation == Activate("sign"):
             return PerceptronRule()
+        if choice in ROBUST:
+            raise StudioError(f"The {ROBUST[choice].name} is for numbers. To choose a class, leave the loss automatic.")
         return SquaredError() if choice == "squared_error" else CrossEntropy()
 
     def objective(self, graph: Graph, inputs: Inputs, truth: np.ndarray, loss: str = "automatic") -> Objective:

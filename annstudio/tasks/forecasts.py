@@ -29,7 +29,7 @@ from annstudio.scoring.findings import Comparison, Findings, Grade
 from annstudio.tasks.bands import widths_for
 from annstudio.tasks.task import DIFFERENT, LEARNED, Answer, Task
 from annstudio.training.learner import Correction, Objective
-from annstudio.training.losses import AbsoluteError, KnownSquaredError, Loss
+from annstudio.training.losses import ROBUST, AbsoluteError, KnownSquaredError, Loss
 
 _SPARSE = 0.3  # the share of zeros from which the likeliest value says little, and the mean is wanted
 _SLIGHT = 0.03  # a share of the error that is no difference in practice
@@ -136,7 +136,7 @@ class Forecasts(Task, frozen=True):
     def loss(self, graph: Graph, choice: str) -> Loss:
         if choice == "cross_entropy":
             raise StudioError("Cross-entropy is a loss for classes. To forecast, leave the loss automatic.")
-        return KnownSquaredError() if self.sparse or choice == "squared_error" else AbsoluteError()
+        return ROBUST.get(choice, KnownSquaredError() if self.sparse or choice == "squared_error" else AbsoluteError())
 
     def objective(self, graph: Graph, inputs: Inputs, truth: np.ndarray, loss: str = "automatic") -> Objective:
         return Correction(graph, inputs, cast(Windows, inputs).corrections, self.loss(graph, loss))

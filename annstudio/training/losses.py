@@ -73,6 +73,25 @@ class AbsoluteError(Loss):
         yield call(np.multiply, out, np.array(1 / outputs.shape[-2] / rows, out.dtype), out)
 
 
+class Huber(Loss):
+    """Half the squared error up to an error of 1, and straight beyond. Over the targets that are known."""
+
+    name = "Huber loss"
+
+    def per_row(self, outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        errors = np.abs(outputs - targets)
+        return np.nanmean(np.where(errors < 1, errors**2 / 2, errors - 0.5), -2)
+
+    def start(self, graph: Graph) -> Value:
+        return graph.output
+
+    def gradient(self, outputs: np.ndarray, targets: np.ndarray, out: np.ndarray, rows: int) -> Iterator[Call]:
+        yield call(np.subtract, outputs, targets, out)
+        yield call(out.clip, -1, 1, out)
+        yield call(np.nan_to_num, out, False)
+        yield call(np.multiply, out, np.array(1 / outputs.shape[-2] / rows, out.dtype), out)
+
+
 class KnownSquaredError(SquaredError):
     """Over the targets that are known."""
 
@@ -91,3 +110,7 @@ class PerceptronRule(Loss):
 
     def per_row(self, outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
         return np.abs(outputs - targets)[..., 0, :]
+
+
+# By their names in the settings. A few wild targets sway these less than they do the squared error.
+ROBUST: dict[str, Loss] = {"absolute_error": AbsoluteError(), "huber": Huber()}

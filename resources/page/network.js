@@ -71,6 +71,19 @@ const OPERATIONS = {
   Scale: (step, w, x) => x.map((value, index) => step.pace * w.scales[index] * value),
   Drop: (step, w, x) => x,
   Add: (step, w, ...xs) => xs[0].map((_, index) => sum(xs.map((x) => x[index]))),
+  Multiply: (step, w, ...xs) => xs[0].map((_, index) => xs.reduce((product, x) => product * x[index], 1)),
+  Jitter: (step, w, x) => x,
+  Take: (step, w, x) => Float64Array.from(step.places, (place) => x[place]),
+  Embed(step, w, x) {
+    const labels = x.subarray(step.passed);
+    let end = 0;
+    const embedded = step.labels.map((count) => {
+      end += count;
+      const own = labels.map((value, index) => (index >= end - count && index < end ? value : 0));
+      return filled(step.size, (unit) => weighed(w.weights, unit, own));
+    });
+    return joined([x.subarray(0, step.passed), ...embedded]);
+  },
   Join(step, w, ...xs) {
     const [height] = sides(step.to);
     const line = (x, row) => [...x.subarray((row * x.length) / height, ((row + 1) * x.length) / height)];
@@ -81,6 +94,16 @@ const OPERATIONS = {
     return x.map((value, index) => {
       const c = Math.floor(index / width) % channels;
       return ((value - w.mean[c]) / Math.sqrt(w.variance[c] + EPSILON)) * w.scale[c] + w.shift[c];
+    });
+  },
+  Standardise(step, w, x) {
+    const shape = sides(step.to);
+    const [, channels, width] = shape;
+    return picture(shape, (row, channel, column) => {
+      const own = filled(channels, (c) => x[(row * channels + c) * width + column]);
+      const mean = sum(own) / channels;
+      const variance = sum(own.map((value) => (value - mean) ** 2)) / channels;
+      return ((own[channel] - mean) / Math.sqrt(variance + EPSILON)) * w.scale[channel] + w.shift[channel];
     });
   },
   Convolve(step, w, x) {
@@ -106,6 +129,8 @@ const OPERATIONS = {
       const square = area(x, step.from, channel, row * step.size, column * step.size, step.size, step.size);
       return step.kind === "max" ? Math.max(...square) : sum(square) / square.length;
     }),
+  Enlarge: (step, w, x) =>
+    picture(step.to, (row, channel, column) => area(x, step.from, channel, Math.floor(row / step.size), Math.floor(column / step.size), 1, 1)[0]),
   Average(step, w, x) {
     const [height, channels, width] = step.from;
     return filled(channels, (channel) => sum(area(x, step.from, channel, 0, 0, height, width)) / (height * width));

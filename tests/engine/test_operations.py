@@ -2,16 +2,17 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from scipy import special
+from scipy import special, stats
 
 from annstudio.engine.activations import Activate, Softmax, curve
-from annstudio.engine.graph import Graph, Value
-from annstudio.engine.normalise import Normalise
-from annstudio.engine.operations import Add, Affine, Drop, Join, Scale
+from annstudio.engine.columns import Embed, Take
+from annstudio.engine.graph import MADE, Graph, Value
+from annstudio.engine.normalise import Normalise, Standardise
+from annstudio.engine.operations import Add, Affine, Drop, Jitter, Join, Multiply, Scale
 from annstudio.engine.program import Program
 from annstudio.engine.shapes import Features
 from annstudio.engine.site import Clock, run
-from annstudio.training.losses import CrossEntropy, SquaredError
+from annstudio.training.losses import AbsoluteError, CrossEntropy, Huber, SquaredError
 from tests.engine.gradients import check_gradients
 
 FORMULAS = {
@@ -43,12 +44,27 @@ def test_an_activation_and_its_slope_follow_the_formula(name):
 
 @pytest.mark.parametrize("members", [1, 3])
 @pytest.mark.parametrize("training", [True, False])
-@pytest.mark.parametrize("operation", [*map(Activate, FORMULAS), Softmax(), Drop(0.4), Normalise(), Scale(3)], ids=str)
+@pytest.mark.parametrize(
+    "operation",
+    [
+        *map(Activate, FORMULAS),
+        Softmax(),
+        Drop(0.4),
+        Jitter(0.5),
+        Normalise(),
+        Standardise(),
+        Scale(3),
+        Take((2, 0, 1)),
+        Take((1,)),
+        Embed(2, (1, 1), 1),
+    ],
+    ids=str,
+)
 def test_gradients_match_finite_differences(operation, training, members):
-    check_gradients(chain(3, operation, Affine(4), operation, Affine(2)), members=members, training=training)
+    check_gradients(chain(3, operation, Affine(3), operation, Affine(2)), members=members, training=training)
 
 
-@pytest.mark.parametrize("join", [Add(), Join()], ids=str)
+@pytest.mark.parametrize("join", [Add(), Join(), Multiply()], ids=str)
 def test_gradients_add_up_over_branches(join):
     graph = chain(3, Affine(3), Activate("tanh"))
     first = graph.output
@@ -57,7 +73,7 @@ def test_gradients_add_up_over_branches(join):
     check_gradients(graph)
 
 
-@pytest.mark.parametrize("loss", [CrossEntropy(), SquaredError()], ids=lambda loss: loss.name)
+@pytest.mark.parametrize("loss", [CrossEntropy(), SquaredError(), AbsoluteError(), Huber()], ids=lambda loss: loss.name)
 @pytest.mark.parametrize(("outputs", "last"), [(1, Activate("sigmoid")), (4, Softmax())], ids=str)
 def test_each_loss_matches_finite_differences(loss, outputs, last):
     check_gradients(chain(3, Affine(4), Activate("tanh"), Affine(outputs), last), loss)
@@ -84,6 +100,41 @@ def test_dropout_silences_its_share_anew_each_step_and_keeps_the_mean():
         assert masks[-1].mean() == pytest.approx(0.3, abs=0.02)
         assert program.output.mean() == pytest.approx(1, abs=0.03)
     assert (masks[0] & masks[1]).mean() == pytest.approx(0.09, abs=0.02)
+
+
+def test_noise_has_its_spread_anew_each_step_and_none_when_predicting():
+    graph, clock, draws = chain(200, Jitter(0.5)), Clock(), []
+    training, predicting = (Program(graph, np.zeros((1, 0), np.float32), 100, clock=own) for own in (clock, None))
+    for clock.step in range(2):
+        run(training.forward + predicting.forward)
+        draws.append(training.output.ravel().copy())
+    np.testing.assert_allclose(np.cov(draws), np.eye(2) * 0.25, atol=0.01)
+    assert not predicting.output.any()
+
+
+def test_layer_norm_standardises_each_row_by_itself():
+    graph, rows = chain(5, Standardise()), np.random.default_rng(0).normal(7, 3, (5, 4))
+    program = Program(graph, graph.starting_weights(1, np.random.default_rng(0)), 4)
+    program.input.data[0] = rows
+    run(program.forward)
+    np.testing.assert_allclose(program.output[0], stats.zscore(rows), atol=1e-4)
+
+
+def test_an_embedding_looks_up_each_label_and_passes_the_rest():
+    graph = chain(6, Embed(2, (3, 2), 1))
+    program = Program(graph, np.array([[1, 2, 3, 4, 5, 0, 10, 20, 30, 40, 50, 0]], np.float32), 2)
+    program.input.data[0] = np.array([[7, 0, 0, 1, 1, 0], [8, 1, 0, 0, 0, 0]]).T
+    run(program.forward)
+    assert program.output[0].T.tolist() == [[7, 3, 30, 4, 40], [8, 1, 10, 0, 0]]
+    assert graph.origins(graph.output) == [0, *[MADE] * 4]
+    check_gradients(chain(6, Scale(2), Embed(2, (3, 2), 1), Affine(2)))
+
+
+def test_huber_is_scipys_and_passes_over_gaps():
+    outputs, targets = np.array([[[-3.0, 0.2, 1.5]], [[0, 0, 0]]]).swapaxes(0, 1), np.array([[[0.0] * 3, [np.nan] * 3]])
+    np.testing.assert_allclose(Huber().per_row(outputs, targets), special.huber(1, outputs[:, 0]))
+    run(Huber().gradient(outputs, targets, slopes := np.empty_like(outputs), 1))
+    np.testing.assert_allclose(slopes, [[[-0.5, 0.1, 0.5], [0, 0, 0]]])
 
 
 def test_batch_norm_predicts_with_what_it_saw_in_training():

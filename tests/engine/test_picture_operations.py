@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from annstudio.engine.graph import Graph, Value
-from annstudio.engine.normalise import Normalise
-from annstudio.engine.operations import Add, Drop, Join
-from annstudio.engine.pictures import Augment, Average, Convolve, Flatten, Pool
+from annstudio.engine.normalise import Normalise, Standardise
+from annstudio.engine.operations import Add, Drop, Jitter, Join
+from annstudio.engine.pictures import Augment, Average, Convolve, Enlarge, Flatten, Pool
 from annstudio.engine.program import Program
 from annstudio.engine.shapes import Picture
 from annstudio.engine.site import Clock, run
@@ -16,6 +16,7 @@ CONVOLUTIONS = [Convolve(3, k, s, p) for k, s in product((1, 2, 3, 5), (1, 2, 3)
 CONVOLUTIONS += [Convolve(3, k, s, k // 2 - 1, extra=1) for k, s in product((2, 4), (1, 2, 3))]
 OTHERS = [Pool(kind, size) for kind in ("max", "average") for size in (2, 3)]
 OTHERS += [Average(), Flatten(), Augment(2, True, 0.3), Normalise(), Drop(0.3)]
+OTHERS += [Enlarge(2), Enlarge(3), Standardise(), Jitter(0.3)]
 
 
 def chain(*operations, shape=(7, 2, 8)):

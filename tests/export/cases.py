@@ -12,8 +12,8 @@ from annstudio import workflow
 from annstudio.data.shaping.made import Made
 from annstudio.data.table import Choices, ColumnChoices
 from annstudio.network.layers import Activation, Add, BatchNorm, Concatenate, Dense, Dropout, Input, Output
-from annstudio.network.layers.features import Focus
-from annstudio.network.layers.pictures import Augment, Convolution, Flatten, GlobalAverage, Pooling
+from annstudio.network.layers.features import Focus, LayerNorm, Multiply, Noise
+from annstudio.network.layers.pictures import Augment, Convolution, Flatten, GlobalAverage, Pooling, Upsampling
 from annstudio.network.network import Network
 from annstudio.options import project_from
 from annstudio.project import edits, shaping
@@ -69,7 +69,8 @@ def _branching():
         Dense(6, "linear"), BatchNorm(), Activation("elu"), Dropout(), Dense(6, "leaky_relu"), Add(),
         Dense(5, "sigmoid"), Concatenate(), Dense(4, "tanh"), first=Input(4),
     )  # fmt: skip
-    return network.linked(4, 7).linked(0, 9)
+    gated = network.linked(4, 7).linked(0, 9).inserted(Multiply(), (7, 8)).linked(2, 11)
+    return gated.inserted(LayerNorm(), (8, 9)).inserted(Noise(), (11, 8))
 
 
 DESIGNS = {
@@ -213,6 +214,7 @@ def picture_model(mode):
         Convolution(4, 2, stride=2, padding="none"), Pooling(), Flatten(), Concatenate(),
     )  # fmt: skip
     network = network.linked(3, 6).added(GlobalAverage()).linked(7, 12).linked(12, 11)
+    network = network.inserted(Upsampling(3), (7, 12)).inserted(LayerNorm("relu"), (13, 12))
     with TemporaryDirectory() as folder:
         for index in range(24):
             (path := Path(folder, ("down", "across")[index % 2], f"{index}.png")).parent.mkdir(exist_ok=True)

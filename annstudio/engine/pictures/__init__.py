@@ -2,7 +2,7 @@
 
 from annstudio.engine.pictures.augment import Augment
 from annstudio.engine.pictures.convolve import Convolve
-from annstudio.engine.pictures.pool import Average, Pool
+from annstudio.engine.pictures.pool import Average, Enlarge, Pool
 from annstudio.engine.pictures.shapes import Flatten, NeedsPicture
 
-__all__ = ["Augment", "Average", "Convolve", "Flatten", "NeedsPicture", "Pool"]
+__all__ = ["Augment", "Average", "Convolve", "Enlarge", "Flatten", "NeedsPicture", "Pool"]

@@ -45,7 +45,7 @@ class Convolve(Operation):
 
     def parameters(self, *inputs: Shape) -> list[Parameter]:
         seen = self.kernel**2 * inputs[0].channels
-        return [Parameter("weights", (self.filters, seen + 1), spread=self.gain / seen**0.5)]
+        return [Parameter("weights", (self.filters, seen + 1), spread=self.gain / seen**0.5, kernel=self.kernel**2)]
 
     def products(self, *inputs: Shape) -> int:
         rows, filters, columns = self.shape(*inputs)

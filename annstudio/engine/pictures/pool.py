@@ -1,4 +1,4 @@
-"""Making pictures smaller. Rows are pooled before columns, because whole rows lie together in memory."""
+"""Making pictures smaller or larger. Rows are pooled before columns, because whole rows lie together in memory."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -69,6 +69,30 @@ class Pool(Operation):
         end, before = array.shape[axis] // self.size * self.size, (slice(None),) * axis
         parts = [array[(*before, slice(place, end, self.size))] for place in range(self.size)]
         return parts, array[(*before, slice(end, None))]
+
+
+@dataclass(frozen=True)
+class Enlarge(Operation):
+    """Each value fills a square of `size` (nearest-neighbour upsampling)."""
+
+    size: int = 2
+
+    def shape(self, *inputs: Shape) -> Shape:
+        height, channels, width = picture(inputs[0])
+        return Picture(height * self.size, channels, width * self.size)
+
+    def forward(self, at: Site) -> Iterator[Call]:
+        yield call(np.copyto, self._squares(at, at.y), at.x[:, :, None, :, :, None])
+
+    def backward(self, at: Site) -> Iterator[Call]:
+        squares = self._squares(at, at.dy)
+        rows = at.scratch("rows", squares[:, :, 0].shape)
+        yield call(np.add.reduce, squares, 2, None, rows)
+        yield call(np.add.reduce, rows, 4, None, at.dx)
+
+    def _squares(self, at: Site, large: np.ndarray) -> np.ndarray:
+        members, height, channels, width, batch = at.x.shape
+        return large.reshape(members, height, self.size, channels, width, self.size, batch, copy=False)
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ class ConvolveSteps(Operation):
 
     def parameters(self, *inputs: Shape) -> list[Parameter]:
         seen = self.kernel * inputs[0].channels
-        return [Parameter("weights", (self.filters, seen + 1), spread=self.gain / seen**0.5)]
+        return [Parameter("weights", (self.filters, seen + 1), spread=self.gain / seen**0.5, kernel=self.kernel)]
 
     def products(self, *inputs: Shape) -> int:
         return inputs[0][0] * self.filters * self.kernel * inputs[0].channels

@@ -4,9 +4,20 @@ from typing import TYPE_CHECKING
 
 from annstudio.kinds import any_of, kinds_in
 from annstudio.network.layers.ends import Input, Output
-from annstudio.network.layers.features import Activation, Add, BatchNorm, Concatenate, Dense, Dropout, Focus
+from annstudio.network.layers.features import (
+    Activation,
+    Add,
+    BatchNorm,
+    Concatenate,
+    Dense,
+    Dropout,
+    Focus,
+    LayerNorm,
+    Multiply,
+    Noise,
+)
 from annstudio.network.layers.layer import Ends, Layer
-from annstudio.network.layers.pictures import Augment, Convolution, Flatten, GlobalAverage, Pooling
+from annstudio.network.layers.pictures import Augment, Convolution, Flatten, GlobalAverage, Pooling, Upsampling
 from annstudio.network.layers.pretrained import Pretrained
 from annstudio.network.layers.sequences import GRU, LSTM, Attention, CausalConvolution, LastStep, StepAverage
 from annstudio.network.layers.text import Words
@@ -39,9 +50,13 @@ __all__ = [
     "Input",
     "LastStep",
     "Layer",
+    "LayerNorm",
+    "Multiply",
+    "Noise",
     "Output",
     "Pooling",
     "Pretrained",
     "StepAverage",
+    "Upsampling",
     "Words",
 ]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from annstudio.engine import operations
 from annstudio.engine.graph import Value
-from annstudio.engine.normalise import Normalise
+from annstudio.engine.normalise import Normalise, Standardise
 from annstudio.network.layers.layer import ACTIVATION_LABELS, ActivationName, Builder, Layer, gain
 from annstudio.settings import setting
 
@@ -64,6 +64,24 @@ class Dropout(Layer, frozen=True):
         return apply(operations.Drop(self.share), *inputs)
 
 
+class Noise(Layer, frozen=True):
+    title = "Noise"
+    help = "Adds random (Gaussian) noise to each value in training, so that the network cannot lean on fine detail."
+    family = "regularisation"
+    icon = "grain"
+
+    spread: Annotated[
+        float, setting("Amount", "The noise’s standard deviation. Input’s numbers have one of about 1.", ge=0, le=10)
+    ] = 0.1
+
+    @property
+    def summary(self) -> str:
+        return f"± {self.spread:g}"
+
+    def build(self, apply: Builder, *inputs: Value) -> Value:
+        return apply(operations.Jitter(self.spread), *inputs)
+
+
 class Focus(Layer, frozen=True):
     title = "Focus"
     help = "Learns a factor for each input (a scaling layer), turning the useful ones up and the rest down."
@@ -99,6 +117,15 @@ class BatchNorm(Layer, frozen=True):
         return apply.activate(self.activation, apply(Normalise(), *inputs))
 
 
+class LayerNorm(BatchNorm, frozen=True):
+    title = "Layer norm"
+    help = "Layer normalisation centres and scales each row’s values among themselves, whatever else is in the batch."
+    icon = "align-vertical-center"
+
+    def build(self, apply: Builder, *inputs: Value) -> Value:
+        return apply.activate(self.activation, apply(Standardise(), *inputs))
+
+
 class Add(Layer, frozen=True):
     title = "Add"
     help = "Adds branches of the same size. A wire that jumps over layers into it is a skip connection."
@@ -108,6 +135,17 @@ class Add(Layer, frozen=True):
 
     def build(self, apply: Builder, *inputs: Value) -> Value:
         return apply(operations.Add(), *inputs)
+
+
+class Multiply(Layer, frozen=True):
+    title = "Multiply"
+    help = "Multiplies branches of the same size, value by value. One that ends in a sigmoid is a gate for the other."
+    family = "joins"
+    icon = "close-circle-outline"
+    joins = True
+
+    def build(self, apply: Builder, *inputs: Value) -> Value:
+        return apply(operations.Multiply(), *inputs)
 
 
 class Concatenate(Layer, frozen=True):

@@ -74,6 +74,23 @@ class Pooling(Layer, frozen=True):
         return apply(pictures.Pool(self.keeps, self.size), *inputs)
 
 
+class Upsampling(Layer, frozen=True):
+    title = "Upsampling"
+    help = "Enlarges the picture by repeating each value over a small square. It restores the size that Pooling took."
+    family = "pictures"
+    icon = "arrow-expand-all"
+    takes = ("picture",)
+
+    size: Annotated[int, setting("Square size", "2 doubles the picture's width and height.", ge=2, le=8)] = 2
+
+    @property
+    def summary(self) -> str:
+        return f"{self.size} times as wide"
+
+    def build(self, apply: Builder, *inputs: Value) -> Value:
+        return apply(pictures.Enlarge(self.size), *inputs)
+
+
 class GlobalAverage(Layer, frozen=True):
     title = "Global average"
     help = "Global average pooling turns each feature map into one number: how much of its pattern there is, anywhere."
