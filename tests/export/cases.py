@@ -69,8 +69,8 @@ def _branching():
         Dense(6, "linear"), BatchNorm(), Activation("elu"), Dropout(), Dense(6, "leaky_relu"), Add(),
         Dense(5, "sigmoid"), Concatenate(), Dense(4, "tanh"), first=Input(4),
     )  # fmt: skip
-    gated = network.linked(4, 7).linked(0, 9).inserted(Multiply(), (7, 8)).linked(2, 11)
-    return gated.inserted(LayerNorm(), (8, 9)).inserted(Noise(), (11, 8))
+    gated = network.linked(4, 7).linked(0, 9).inserted(LayerNorm(), (8, 9)).inserted(Multiply(), (11, 9))
+    return gated.linked(8, 12).inserted(Noise(), (7, 8))
 
 
 DESIGNS = {
