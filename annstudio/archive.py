@@ -22,7 +22,7 @@ from annstudio.progress import Cancelled, Progress, silent
 
 VERSION = 3
 
-Holds = Literal["model", "project"]
+Holds = Literal["model", "project", "block"]
 Record = TypeVar("Record")
 
 # The app packs nothing, so a file that swells much when it is unpacked is not one of its own.

@@ -31,7 +31,9 @@ def rolled(network: Network) -> Network:
 
 def unrolled(network: Network) -> Network:
     """With every round of each block, given a network that has only the first."""
-    network = _settled(_renumbered(network, network.ids))
+    wanted, network = len(network.blocks), _settled(_renumbered(network, network.ids))
+    if len(network.blocks) < wanted:
+        raise StudioError("A block cannot lie inside another block. Ungroup one of them first.")
     if len(network.nodes) + sum(len(block.ids) - len(block.layers) for block in network.blocks) > MOST_LAYERS:
         raise StudioError(f"A network can have at most {MOST_LAYERS:,} layers, counting every round of its blocks.")
     for block in network.blocks:
@@ -61,6 +63,15 @@ def ungrouped(network: Network, block: Block) -> Network:
 def reblocked(network: Network, old: Block, **changes: object) -> Network:
     """A rolled network, with one block changed."""
     return replace(network, blocks=tuple(replace(b, **changes) if b == old else b for b in network.blocks))
+
+
+def with_member(network: Network, id: int, block: Block | None) -> Network:
+    """A rolled network, with a layer in this block, or in none."""
+    blocks = (
+        replace(each, layers=(*(other for other in each.layers if other != id), *[id] * (each == block)))
+        for each in network.blocks
+    )
+    return replace(network, blocks=tuple(each for each in blocks if each.layers))
 
 
 def way_out(network: Network, block: Block) -> int:

@@ -38,7 +38,6 @@ class Block(Struct, frozen=True):
     repeats: Annotated[
         int, setting("Repeats", "Each round feeds the next, and learns weights of its own.", ge=1, le=50)
     ] = 1
-    folded: bool = True
 
     @property
     def ids(self) -> list[int]:

@@ -77,6 +77,14 @@ class Toy(Struct, frozen=True):
     rows: int | None = None  # None for its usual number
 
 
+class CanvasNote(Struct, frozen=True):
+    """It keeps its place beside a layer's card, wherever that is laid."""
+
+    text: str
+    layer: int
+    offset: tuple[float, float]
+
+
 @dataclass(frozen=True)
 class Project:
     data: Table
@@ -85,6 +93,8 @@ class Project:
     test: Table | None = None  # a separate file to score on
     toy: Toy | None = None
     lesson: str = ""
+    notes: tuple[CanvasNote, ...] = ()
+    unfolded: frozenset[int] = frozenset()  # a block that has any of these layers shows them all
 
     @property
     def columns(self) -> tuple[Column, ...]:

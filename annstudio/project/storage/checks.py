@@ -35,7 +35,8 @@ def check_project(project: Project) -> None:
     for weight in project.design.weights:
         inside = all(0 <= place < side for place, side in zip(weight.place, weight.shape, strict=True))
         require(inside and np.isfinite(weight.value), "typed weights lie in their layers")
-    require(all(abs(at) < _FARTHEST_CARD for place in project.positions.values() for at in place), "cards are near")
+    places = (*project.positions.values(), *(note.offset for note in project.notes))
+    require(all(abs(at) < _FARTHEST_CARD for place in places for at in place), "cards are near")
 
 
 def check_shaping(shaping: Shaping) -> None:

@@ -18,7 +18,7 @@ from annstudio.model.model import Model, ModelRecord
 from annstudio.pretrained import store
 from annstudio.pretrained.catalogue import RELEASES
 from annstudio.progress import Progress, silent
-from annstudio.project.project import Design, Project, Toy
+from annstudio.project.project import CanvasNote, Design, Project, Toy
 from annstudio.project.runs import Run
 from annstudio.project.sources import SOURCES, source_of
 from annstudio.project.sources.source import Arrays
@@ -77,6 +77,8 @@ class _Project(Struct):
     chosen: int | None
     shaping: _Shaping | None = None
     releases: list[str] = []  # the pretrained networks that it holds
+    notes: tuple[CanvasNote, ...] = ()
+    unfolded: frozenset[int] = frozenset()
 
 
 def save_project(path: Path, saved: Saved, progress: Progress = silent) -> None:
@@ -93,6 +95,7 @@ def save_project(path: Path, saved: Saved, progress: Progress = silent) -> None:
     arrays |= store.packed(releases)
     parts = project.design, project.positions, project.toy, project.lesson
     record = _Project(source.kind, extras, data, test, *parts, runs, saved.chosen, shaping, sorted(releases))
+    record.notes, record.unfolded = project.notes, project.unfolded
     archive.write(path, "project", record, arrays, progress)
 
 
@@ -107,6 +110,7 @@ def open_project(path: Path, progress: Progress = silent) -> Saved:
         runs = [_unpack_run(run, f"runs/{index}", load) for index, run in enumerate(record.runs)]
         store.unpack([*record.releases, *(name for run in runs for name in run.model.encoder.releases)], load)
         project = Project(data, record.design, record.positions, test, record.toy, record.lesson)
+        project = replace(project, notes=record.notes, unfolded=record.unfolded)
         check_project(project)
         for run in runs:
             check_run(run, project)
