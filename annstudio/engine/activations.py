@@ -6,6 +6,7 @@ from functools import partial as call
 
 import numpy as np
 
+from annstudio.engine.columns import blocks
 from annstudio.engine.graph import Operation
 from annstudio.engine.shapes import Features
 from annstudio.engine.site import Buffer, Call, Site, run
@@ -143,6 +144,30 @@ class Softmax(Operation):
         yield call(np.add.reduce, dx, 1, None, total, True)
         yield call(np.subtract, at.dy, total, dx)
         yield call(np.multiply, dx, at.y, dx)
+
+
+def named(function: str) -> Activate | Softmax:
+    return Softmax() if function == "softmax" else Activate(function)
+
+
+@dataclass(frozen=True)
+class Heads(Operation):
+    """An activation of its own for each stretch of the features."""
+
+    parts: tuple[tuple[str, int], ...]  # each one's function and size
+
+    @property
+    def stretches(self) -> list[tuple[Activate | Softmax, slice]]:
+        places = blocks(size for _, size in self.parts)
+        return [(named(function), own) for (function, _), own in zip(self.parts, places, strict=True)]
+
+    def forward(self, at: Site) -> Iterator[Call]:
+        for operation, places in self.stretches:
+            yield from operation.forward(at.part(places))
+
+    def backward(self, at: Site) -> Iterator[Call]:
+        for operation, places in self.stretches:
+            yield from operation.backward(at.part(places))
 
 
 def curve(function: str, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,7 @@ Every buffer is (members, *shape, batch). With the batch last, sums over feature
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from math import prod
 
@@ -85,6 +85,7 @@ class Site:
     output_gradient: Buffer | None = None
     gradients: dict[str, np.ndarray] = field(default_factory=dict)
     _scratch: dict[str, np.ndarray] = field(default_factory=dict)
+    _parts: dict[int, dict[str, np.ndarray]] = field(default_factory=dict)  # their scratch, by their first feature
 
     @property
     def x(self) -> np.ndarray:
@@ -109,6 +110,21 @@ class Site:
         if name not in self._scratch:
             self._scratch[name] = aligned(shape or self.y.shape, dtype or self.y.dtype)
         return self._scratch[name]
+
+    def part(self, places: slice) -> "Site":
+        """For some of the features, and an operation that has no use for the row of ones."""
+
+        def cut(buffer: Buffer) -> Buffer:
+            return Buffer(buffer.whole[:, places.start : places.stop + 1])
+
+        return replace(
+            self,
+            inputs=list(map(cut, self.inputs)),
+            output=cut(self.output),
+            input_gradients=[own and cut(own) for own in self.input_gradients],
+            output_gradient=self.output_gradient and cut(self.output_gradient),
+            _scratch=self._parts.setdefault(places.start, {}),
+        )
 
     def number(self, value: float) -> np.ndarray:
         """A constant as a 0-d array, which NumPy need not convert at every call."""

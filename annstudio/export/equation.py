@@ -5,7 +5,7 @@ Whatever is linear is multiplied out, so only neurons that bend get a line, and 
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from annstudio.data.table_encoder import TableEncoder
-from annstudio.engine.activations import LEAK, Activate, Softmax
+from annstudio.engine.activations import LEAK, Activate, Heads, Softmax
 from annstudio.engine.columns import Embed, Take
 from annstudio.engine.graph import Step
 from annstudio.engine.normalise import EPSILON, Normalise, Standardise
@@ -182,6 +182,12 @@ def _embed(sheet: _Sheet, step: Step, w: Weights, x: np.ndarray) -> np.ndarray:
     return np.concatenate([x[: step.operation.passed], *parts])
 
 
+def _heads(sheet: _Sheet, step: Step, w: Weights, x: np.ndarray) -> np.ndarray:
+    assert isinstance(step.operation, Heads)
+    stretches = ((replace(step, operation=own), x[places]) for own, places in step.operation.stretches)
+    return np.concatenate([_OPERATIONS[type(own.operation)](sheet, own, w, part) for own, part in stretches])
+
+
 _OPERATIONS: dict[type, Any] = {
     Affine: lambda sheet, step, w, x: _shifted(w["weights"][:, :-1] @ x, w["weights"][:, -1]),
     Activate: _activate,
@@ -194,6 +200,7 @@ _OPERATIONS: dict[type, Any] = {
     Jitter: lambda sheet, step, w, x: x,
     Take: lambda sheet, step, w, x: x[list(step.operation.places)],
     Embed: _embed,
+    Heads: _heads,
     Normalise: _normalise,
     Standardise: _standardise,
 }

@@ -1,13 +1,14 @@
 """A model as spreadsheet formulas: its preparation, its operations and its answers."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from annstudio.data.table_encoder import TableEncoder
-from annstudio.engine.activations import LEAK, Activate, Softmax
+from annstudio.engine.activations import LEAK, Activate, Heads, Softmax
 from annstudio.engine.columns import Embed, Take
 from annstudio.engine.graph import Step
 from annstudio.engine.normalise import EPSILON, Normalise, Standardise
@@ -110,6 +111,12 @@ def _embed(member: Member, step: Step, w: Ranges, x: Cells) -> Cells:
     return _join(member, step, w, *parts)
 
 
+def _heads(member: Member, step: Step, w: Ranges, x: Cells) -> Cells:
+    assert isinstance(step.operation, Heads)
+    stretches = ((replace(step, operation=own), _part(x, places)) for own, places in step.operation.stretches)
+    return _join(member, step, w, *(OPERATIONS[type(own.operation)](member, own, w, part) for own, part in stretches))
+
+
 OPERATIONS: dict[type, Any] = {
     Affine: _affine,
     Activate: _activate,
@@ -122,6 +129,7 @@ OPERATIONS: dict[type, Any] = {
     Jitter: lambda member, step, w, x: x,
     Take: _take,
     Embed: _embed,
+    Heads: _heads,
     Normalise: _normalise,
     Standardise: _standardise,
     Flatten: lambda member, step, w, x: x,

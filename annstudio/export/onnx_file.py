@@ -1,12 +1,13 @@
 """A model as ONNX."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from annstudio.engine.activations import LEAK, Activate, Softmax
+from annstudio.engine.activations import LEAK, Activate, Heads, Softmax
 from annstudio.engine.columns import Embed, Take
 from annstudio.engine.graph import Step
 from annstudio.engine.normalise import EPSILON, Normalise, Standardise
@@ -57,6 +58,12 @@ def _embed(add: Nodes, step: Step, w: Weights, x: str) -> str:
     return add("Concat", *parts, axis=1)
 
 
+def _heads(add: Nodes, step: Step, w: Weights, x: str) -> str:
+    assert isinstance(step.operation, Heads)
+    stretches = ((replace(step, operation=own), _part(add, x, places)) for own, places in step.operation.stretches)
+    return add("Concat", *(OPERATIONS[type(own.operation)](add, own, w, part) for own, part in stretches), axis=1)
+
+
 def _enlarge(add: Nodes, step: Step, w: Weights, x: str) -> str:
     assert isinstance(step.operation, Enlarge)
     scales = np.array([1, 1, step.operation.size, step.operation.size], np.float32)
@@ -90,6 +97,7 @@ OPERATIONS: dict[type, Any] = {
     Jitter: lambda add, step, w, x: x,
     Take: lambda add, step, w, x: add("Gather", x, np.array(step.operation.places, np.int64), axis=1),
     Embed: _embed,
+    Heads: _heads,
     Normalise: _normalise,
     Standardise: _standardise,
     Enlarge: _enlarge,

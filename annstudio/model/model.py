@@ -54,7 +54,8 @@ _ROWS_AT_A_TIME = 4096
 def ends_of(encoder: Encoder, task: Task) -> Ends:
     given = encoder.given_shape if encoder.given_shape != encoder.shape else None
     frozen = ", ".join(RELEASES[name].title for name in encoder.releases)
-    return Ends(encoder.shape, task.head, len(encoder.texts), given, frozen)
+    fields = tuple((column.name, column.field) for column in encoder.encodings)
+    return Ends(encoder.shape, task.head, len(encoder.texts), given, frozen, tuple(encoder.owners), fields)
 
 
 def plain_targets(task: Task) -> Expected:

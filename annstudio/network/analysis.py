@@ -7,6 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from annstudio import limits
+from annstudio.data.reading.cells import quoted
 from annstudio.engine.graph import Graph, Value
 from annstudio.engine.operations import NeedsFeatures
 from annstudio.engine.pictures import NeedsPicture
@@ -23,13 +24,15 @@ from annstudio.network.layers import (
     Dense,
     Ends,
     Flatten,
+    LayerNorm,
     Output,
     Pooling,
     Pretrained,
+    SelectColumns,
     Words,
 )
 from annstudio.network.layers.ends import UnsuitedOutput
-from annstudio.network.layers.layer import Builder
+from annstudio.network.layers.layer import NOTHING, Builder
 from annstudio.network.network import INPUT, OUTPUT, Network, Node
 
 
@@ -73,9 +76,11 @@ def analyse(network: Network, ends: Ends, members: int = 1) -> Analysis:
         if problem := _wiring_problem(network, node, sources, node.id in used):
             analysis.problems.append(problem)
         if (sources or node.id == INPUT) and all(source in analysis.values for source in sources):
-            _build(
-                network, node, sources, Builder(analysis.graph if node.id in used else aside, ends, node.id), analysis
-            )
+            learning = getattr(node.layer, "frozen", False), getattr(node.layer, "start", "automatic")
+            apply = Builder(analysis.graph if node.id in used else aside, ends, node.id, *learning)
+            _build(network, node, sources, apply, analysis)
+    analysis.values = {id: value for id, value in analysis.values.items() if value != NOTHING}
+    analysis.problems.extend(_untaken_columns(network, ordered, ends))
     analysis.problems.extend(_unread_texts(network, used, ends))
     analysis.problems.extend(_missing_activations(network, ordered))
     if problem := _size_problem(network, analysis, members):
@@ -92,12 +97,18 @@ def compiled(network: Network, ends: Ends, members: int = 1) -> Graph:
 
 
 def _build(network: Network, node: Node, sources: list[int], apply: Builder, analysis: Analysis) -> None:
-    inputs, first = [analysis.values[source] for source in sources], len(apply.graph.steps)
+    inputs = [value for source in sources if (value := analysis.values[source]) != NOTHING]
+    first = len(apply.graph.steps)
     try:
-        lone_join = node.layer.joins and len(inputs) == 1
-        analysis.values[node.id] = inputs[0] if lone_join else node.layer.build(apply, *inputs)
+        if sources and not inputs and node.id == OUTPUT:
+            raise StudioError("No column reaches it. Choose others in Select columns.")
+        if sources and len(inputs) <= node.layer.joins:
+            analysis.values[node.id] = inputs[0] if inputs else NOTHING
+        else:
+            analysis.values[node.id] = node.layer.build(apply, *inputs)
     except StudioError as error:
         analysis.problems.append(Problem(node.id, str(error), _build_fix(network, node, inputs, error)))
+    analysis.problems += [Problem(node.id, warning, blocks=False) for warning in apply.warnings]
     parameters = [parameter for step in apply.graph.steps[first:] for parameter in step.parameters]
     analysis.weights[node.id] = sum(parameter.size for parameter in parameters if parameter.learned)
 
@@ -110,7 +121,7 @@ def _build_fix(network: Network, node: Node, inputs: list[Value], error: StudioE
     if isinstance(error, NeedsSequence) and (fix := _steps_passed_on(network, node)):
         return fix
     if isinstance(error, NeedsPicture | NeedsSequence) or isinstance(
-        node.layer, Convolution | Pooling | CausalConvolution
+        node.layer, Convolution | Pooling | CausalConvolution | LayerNorm | SelectColumns
     ):
         return Fix("Remove it", lambda: network.removed([node.id]))
     if isinstance(node.layer, Add) and len({value.shape.with_channels(0) for value in inputs}) == 1:
@@ -203,13 +214,27 @@ def _unread_texts(network: Network, used: set[int], ends: Ends) -> Iterator[Prob
         yield Problem(id, "No input is a column of text, so it takes no part.", remove, blocks=False)
 
 
+def _untaken_columns(network: Network, ordered: list[tuple[Node, list[int]]], ends: Ends) -> Iterator[Problem]:
+    if not any(isinstance(node.layer, SelectColumns) for node in network.nodes):
+        return
+    reaching = {INPUT: {name for name, _ in ends.fields}}
+    for node, sources in (each for each in ordered if each[0].id != INPUT):
+        reaching[node.id] = set().union(*(reaching[source] for source in sources))
+        if isinstance(node.layer, SelectColumns):
+            reaching[node.id] &= node.layer.selected(ends.fields)
+    if reaching[OUTPUT] and (untaken := [name for name, _ in ends.fields if name not in reaching[OUTPUT]]):
+        yield Problem(INPUT, f"No branch takes {quoted(untaken, 3, 'or')} to Output.", blocks=False)
+
+
 def _missing_activations(network: Network, ordered: list[tuple[Node, list[int]]]) -> Iterator[Problem]:
     """Two weighted layers with no bend between them can do no more than one."""
     straight: dict[int, Node] = {}  # layer id -> the weighted layer whose sums reach its output unbent
     for node, sources in ordered:
         layer = node.layer
         before = straight.get(sources[0]) if len(sources) == 1 else None
-        bends = getattr(layer, "activation", "linear") != "linear" or isinstance(layer, GRU | LSTM | Attention)
+        bends = getattr(layer, "activation", "linear") != "linear" or isinstance(
+            layer, GRU | LSTM | Attention | LayerNorm
+        )
         if isinstance(layer, Dense | Convolution | CausalConvolution | Output):
             if before:
                 yield _missing_activation(network, before, node)

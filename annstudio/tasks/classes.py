@@ -29,7 +29,7 @@ from annstudio.scoring.findings import Comparison, Grade
 from annstudio.tasks import rare
 from annstudio.tasks.task import DIFFERENT, LEARNED, Answer, Setting, Task, no_better, nothing_to_learn
 from annstudio.training.learner import ClassObjective, Objective
-from annstudio.training.losses import ROBUST, CrossEntropy, Loss, PerceptronRule, SquaredError
+from annstudio.training.losses import DISTANCES, ROBUST, CrossEntropy, Loss, PerceptronRule
 from annstudio.training.settings import Settings
 
 _POOR_RECALL = 0.5
@@ -161,7 +161,7 @@ class Classes(Task, frozen=True):
             return PerceptronRule()
         if choice in ROBUST:
             raise StudioError(f"The {ROBUST[choice].name} is for numbers. To choose a class, leave the loss automatic.")
-        return SquaredError() if choice == "squared_error" else CrossEntropy()
+        return DISTANCES.get(choice, CrossEntropy())
 
     def objective(self, graph: Graph, inputs: Inputs, truth: np.ndarray, loss: str = "automatic") -> Objective:
         return ClassObjective(graph, inputs, truth, self.loss(graph, loss))

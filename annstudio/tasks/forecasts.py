@@ -29,7 +29,7 @@ from annstudio.scoring.findings import Comparison, Findings, Grade
 from annstudio.tasks.bands import widths_for
 from annstudio.tasks.task import DIFFERENT, LEARNED, Answer, Task
 from annstudio.training.learner import Correction, Objective
-from annstudio.training.losses import ROBUST, AbsoluteError, KnownSquaredError, Loss
+from annstudio.training.losses import DISTANCES, AbsoluteError, KnownSquaredError, Loss
 
 _SPARSE = 0.3  # the share of zeros from which the likeliest value says little, and the mean is wanted
 _SLIGHT = 0.03  # a share of the error that is no difference in practice
@@ -136,7 +136,8 @@ class Forecasts(Task, frozen=True):
     def loss(self, graph: Graph, choice: str) -> Loss:
         if choice == "cross_entropy":
             raise StudioError("Cross-entropy is a loss for classes. To forecast, leave the loss automatic.")
-        return ROBUST.get(choice, KnownSquaredError() if self.sparse or choice == "squared_error" else AbsoluteError())
+        squared = choice == "squared_error" or (self.sparse and choice == "automatic")
+        return KnownSquaredError() if squared else DISTANCES.get(choice, AbsoluteError())
 
     def objective(self, graph: Graph, inputs: Inputs, truth: np.ndarray, loss: str = "automatic") -> Objective:
         return Correction(graph, inputs, cast(Windows, inputs).corrections, self.loss(graph, loss))

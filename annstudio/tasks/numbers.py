@@ -31,7 +31,7 @@ from annstudio.tasks.amounts import Amount
 from annstudio.tasks.ranges import range_ahead, range_for
 from annstudio.tasks.task import DIFFERENT, LEARNED, Answer, Setting, Task, no_better, nothing_to_learn
 from annstudio.training.learner import Objective
-from annstudio.training.losses import Loss, SquaredError
+from annstudio.training.losses import DISTANCES, Loss, SquaredError
 from annstudio.training.settings import Settings
 
 _CALIBRATING_ROWS = 20_000
@@ -118,7 +118,7 @@ class Numbers(Task, frozen=True):
     def loss(self, graph: Graph, choice: str) -> Loss:
         if choice == "cross_entropy":
             raise StudioError("Cross-entropy is a loss for classes. To predict numbers, use mean squared error.")
-        return SquaredError()
+        return DISTANCES.get(choice, SquaredError())
 
     def objective(self, graph: Graph, inputs: Inputs, truth: np.ndarray, loss: str = "automatic") -> Objective:
         scaled = [

@@ -103,6 +103,18 @@ class KnownSquaredError(SquaredError):
         yield call(np.nan_to_num, out, False)
 
 
+class HalfSquaredError(KnownSquaredError):
+    """The textbooks' ½ Σ (a - y)², whose slope is just a - y."""
+
+    name = "half squared error"
+
+    def per_row(self, outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return np.nansum(np.square(outputs - targets), -2) / 2
+
+    def slope(self, outputs: int) -> float:
+        return 1.0
+
+
 class PerceptronRule(Loss):
     """w += rate * (y - p) * x. A sign has no slope, so the rule passes over it. The loss is the share of mistakes."""
 
@@ -114,3 +126,4 @@ class PerceptronRule(Loss):
 
 # By their names in the settings. A few wild targets sway these less than they do the squared error.
 ROBUST: dict[str, Loss] = {"absolute_error": AbsoluteError(), "huber": Huber()}
+DISTANCES = {"squared_error": SquaredError(), "half_squared_error": HalfSquaredError()} | ROBUST

@@ -57,12 +57,17 @@ class Settings(Struct, frozen=True):
         ),
     ] = "constant"
     loss: Annotated[
-        Literal["automatic", "cross_entropy", "squared_error"],
+        Literal["automatic", "cross_entropy", "squared_error", "half_squared_error", "absolute_error", "huber"],
         setting(
             "Loss",
             "The measure of error that training lowers. Automatic is cross-entropy for classes, squared error for "
-            "numbers and absolute error for forecasts.",
-            labels={"automatic": "Automatic", "cross_entropy": "Cross-entropy", "squared_error": "Mean squared error"},
+            "numbers and absolute error for forecasts. A few wild targets sway absolute error and Huber less.",
+            labels={
+                "automatic": "Automatic",
+                "cross_entropy": "Cross-entropy",
+                "squared_error": "Mean squared error",
+                "half_squared_error": "Half squared error",
+            },
             advanced=True,
         ),
     ] = "automatic"

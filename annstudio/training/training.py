@@ -47,6 +47,8 @@ def starting_state(objective: Objective, settings: Settings, split: Split) -> St
     """Random weights, with the last layer's biases set so that training begins from the best constant guess."""
     graph = objective.graph
     weights = graph.starting_weights(settings.members, np.random.default_rng([settings.seed, WEIGHTS_STREAM]))
+    if graph.steps[-2].start != "automatic":
+        return State.starting(weights)
     last_layer = graph.steps[-2].views(weights)["weights"]
     if isinstance(objective, Correction):
         last_layer[...] = 0

@@ -68,6 +68,11 @@ const OPERATIONS = {
   Affine: (step, w, x) => filled(step.to[0], (unit) => weighed(w.weights, unit, x)),
   Activate: (step, w, x) => x.map(ACTIVATIONS[step.function]),
   Softmax: (step, w, x) => softmax(x),
+  Heads(step, w, x) {
+    let end = 0;
+    const activated = (name, part) => (name === "softmax" ? softmax(part) : part.map(ACTIVATIONS[name]));
+    return joined(step.parts.map(([name, size]) => activated(name, x.subarray(end, (end += size)))));
+  },
   Scale: (step, w, x) => x.map((value, index) => step.pace * w.scales[index] * value),
   Drop: (step, w, x) => x,
   Add: (step, w, ...xs) => xs[0].map((_, index) => sum(xs.map((x) => x[index]))),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from annstudio.engine.activations import Activate, Softmax, curve
+from annstudio.engine.activations import Activate, Heads, Softmax, curve
 from annstudio.engine.columns import Embed, Take
 from annstudio.engine.graph import MADE, Graph, Value
 from annstudio.engine.normalise import Normalise, Standardise
@@ -12,7 +12,7 @@ from annstudio.engine.operations import Add, Affine, Drop, Jitter, Join, Multipl
 from annstudio.engine.program import Program
 from annstudio.engine.shapes import Features
 from annstudio.engine.site import Clock, run
-from annstudio.training.losses import AbsoluteError, CrossEntropy, Huber, SquaredError
+from annstudio.training.losses import AbsoluteError, CrossEntropy, HalfSquaredError, Huber, SquaredError
 from tests.engine.gradients import check_gradients
 
 FORMULAS = {
@@ -56,6 +56,7 @@ def test_an_activation_and_its_slope_follow_the_formula(name):
         Scale(3),
         Take((2, 0, 1)),
         Take((1,)),
+        Heads((("softmax", 2), ("silu", 1))),
         Embed(2, (1, 1), 1),
     ],
     ids=str,
@@ -73,7 +74,9 @@ def test_gradients_add_up_over_branches(join):
     check_gradients(graph)
 
 
-@pytest.mark.parametrize("loss", [CrossEntropy(), SquaredError(), AbsoluteError(), Huber()], ids=lambda loss: loss.name)
+@pytest.mark.parametrize(
+    "loss", [CrossEntropy(), SquaredError(), AbsoluteError(), Huber(), HalfSquaredError()], ids=lambda loss: loss.name
+)
 @pytest.mark.parametrize(("outputs", "last"), [(1, Activate("sigmoid")), (4, Softmax())], ids=str)
 def test_each_loss_matches_finite_differences(loss, outputs, last):
     check_gradients(chain(3, Affine(4), Activate("tanh"), Affine(outputs), last), loss)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from annstudio.kinds import any_of, kinds_in
+from annstudio.network.layers.columns import Embedding, SelectColumns
 from annstudio.network.layers.ends import Input, Output
 from annstudio.network.layers.features import (
     Activation,
@@ -43,6 +44,7 @@ __all__ = [
     "Convolution",
     "Dense",
     "Dropout",
+    "Embedding",
     "Ends",
     "Flatten",
     "Focus",
@@ -56,6 +58,7 @@ __all__ = [
     "Output",
     "Pooling",
     "Pretrained",
+    "SelectColumns",
     "StepAverage",
     "Upsampling",
     "Words",

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-from annstudio.engine.activations import Activate, Softmax
+from annstudio.engine.activations import Heads, named
 from annstudio.engine.graph import Value
 from annstudio.engine.operations import Affine
 from annstudio.errors import StudioError
-from annstudio.network.layers.layer import Builder, Ends, Layer
+from annstudio.network.layers.layer import Builder, Ends, Layer, Weighted
 from annstudio.settings import setting
 
 OUTPUT_LABELS = {
@@ -59,7 +59,7 @@ class Input(Layer, frozen=True):
         return apply.graph.input
 
 
-class Output(Layer, frozen=True):
+class Output(Weighted, Layer, frozen=True):
     title = "Output"
     help = "The answer: one neuron for each number to predict, one for a choice of two classes, or one for each class."
     family = "data"
@@ -91,4 +91,5 @@ class Output(Layer, frozen=True):
     def build(self, apply: Builder, *inputs: Value) -> Value:
         function = self.function(apply.ends)
         sums = apply(Affine(len(apply.ends.head.names), gain=0.5), *inputs)
-        return apply(Softmax() if function == "softmax" else Activate(function), sums)
+        parts = tuple((part.activations[0], len(part.names)) for part in apply.ends.head.parts)
+        return apply(Heads(parts) if parts else named(function), sums)

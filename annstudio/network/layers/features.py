@@ -5,11 +5,11 @@ from typing import Annotated
 from annstudio.engine import operations
 from annstudio.engine.graph import Value
 from annstudio.engine.normalise import Normalise, Standardise
-from annstudio.network.layers.layer import ACTIVATION_LABELS, ActivationName, Builder, Layer, gain
+from annstudio.network.layers.layer import ACTIVATION_LABELS, ActivationName, Builder, Freezable, Layer, Weighted, gain
 from annstudio.settings import setting
 
 
-class Dense(Layer, frozen=True):
+class Dense(Weighted, Layer, frozen=True):
     title = "Dense"
     help = "Neurons that each weigh all of their inputs, add a bias, and bend the sum."
     family = "neurons"
@@ -82,7 +82,7 @@ class Noise(Layer, frozen=True):
         return apply(operations.Jitter(self.spread), *inputs)
 
 
-class Focus(Layer, frozen=True):
+class Focus(Freezable, Layer, frozen=True):
     title = "Focus"
     help = "Learns a factor for each input (a scaling layer), turning the useful ones up and the rest down."
     family = "regularisation"
@@ -101,25 +101,28 @@ class Focus(Layer, frozen=True):
         return apply(operations.Scale(self.pace), *inputs)
 
 
-class BatchNorm(Layer, frozen=True):
-    title = "Batch norm"
-    help = "Batch normalisation keeps values centred and of a steady size, which helps deep networks to learn."
-    family = "regularisation"
-    icon = "scale-balance"
-
+class Normalising(Freezable, frozen=True):
     activation: ActivationName = "linear"
 
     @property
     def summary(self) -> str:
         return "" if self.activation == "linear" else f"then {ACTIVATION_LABELS[self.activation]}"
 
+
+class BatchNorm(Normalising, Layer, frozen=True):
+    title = "Batch norm"
+    help = "Batch normalisation keeps values centred and of a steady size, which helps deep networks to learn."
+    family = "regularisation"
+    icon = "scale-balance"
+
     def build(self, apply: Builder, *inputs: Value) -> Value:
         return apply.activate(self.activation, apply(Normalise(), *inputs))
 
 
-class LayerNorm(BatchNorm, frozen=True):
+class LayerNorm(Normalising, Layer, frozen=True):
     title = "Layer norm"
     help = "Layer normalisation centres and scales each row’s values among themselves, whatever else is in the batch."
+    family = "regularisation"
     icon = "align-vertical-center"
 
     def build(self, apply: Builder, *inputs: Value) -> Value:

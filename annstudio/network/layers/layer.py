@@ -1,13 +1,13 @@
 """What every layer is: settings that describe themselves, and a recipe over the engine's operations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Struct
 
 from annstudio.engine.activations import Activate
 from annstudio.engine.graph import Graph, Operation, Value
-from annstudio.engine.shapes import Shape
+from annstudio.engine.shapes import Features, Shape
 from annstudio.settings import setting
 
 Family = Literal["data", "neurons", "regularisation", "pictures", "sequences", "joins"]
@@ -31,6 +31,8 @@ ActivationName = Annotated[
     ),
 ]
 
+NOTHING = Value(-1, Features(0))  # what flows down a branch that no column takes
+
 
 @dataclass(frozen=True)
 class Head:
@@ -39,6 +41,7 @@ class Head:
     names: tuple[str, ...]  # one for each neuron
     activations: tuple[str, ...]  # those that suit; the first is the automatic one
     gives: str
+    parts: tuple["Head", ...] = ()  # stretches of its neurons, if each has an activation of its own
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ class Ends:
     texts: int = 0  # columns, which need a Words layer
     given: Shape | None = None  # what Input takes, where a pretrained network turns that into something else
     frozen: str = ""  # the title of that pretrained network
+    owners: tuple[str, ...] = ()  # the column that each input comes from
+    fields: tuple[tuple[str, str], ...] = ()  # each of those columns, with its encoding's field
 
 
 @dataclass(frozen=True)
@@ -59,9 +64,12 @@ class Builder:
     graph: Graph
     ends: Ends
     owner: int
+    frozen: bool = False
+    start: str = "automatic"
+    warnings: list[str] = field(default_factory=list)  # of what does not keep the network from training
 
     def __call__(self, operation: Operation, *inputs: Value) -> Value:
-        return self.graph.apply(operation, *inputs, owner=self.owner)
+        return self.graph.apply(operation, *inputs, owner=self.owner, frozen=self.frozen, start=self.start)
 
     def activate(self, function: str, x: Value) -> Value:
         return x if function == "linear" else self(Activate(function), x)
@@ -78,6 +86,11 @@ class Layer(Struct, frozen=True, tag_field="layer", tag=True):
     joins: ClassVar[bool] = False  # takes two or more inputs
     prepares: ClassVar[bool] = False  # its work is the encoder's, so nothing but its like may come before it
 
+    @classmethod
+    def suits(cls, ends: Ends) -> bool:
+        """Whether it is worth offering for data of a shape that it takes."""
+        return True
+
     @property
     def summary(self) -> str:
         """Its main setting, in a few words."""
@@ -85,6 +98,29 @@ class Layer(Struct, frozen=True, tag_field="layer", tag=True):
 
     def build(self, apply: Builder, *inputs: Value) -> Value:
         raise NotImplementedError
+
+
+class Freezable(Struct, frozen=True, kw_only=True):
+    """Mixed into a layer that learns."""
+
+    frozen: Annotated[
+        bool, setting("Frozen", "Training leaves its weights as they start, such as those of a run.", advanced=True)
+    ] = False
+
+
+class Weighted(Freezable, frozen=True, kw_only=True):
+    """Mixed into a layer that learns a matrix of weights."""
+
+    start: Annotated[
+        Literal["automatic", "glorot", "he", "small", "large", "zeros"],
+        setting(
+            "Starting weights",
+            "How widely the random weights are spread at first (initialisation). Automatic suits the activation. "
+            "Neurons that all start at zero learn alike, or not at all.",
+            labels={"glorot": "Glorot (Xavier)", "small": "Small (0.01)", "large": "Large (1)", "zeros": "All zero"},
+            advanced=True,
+        ),
+    ] = "automatic"
 
 
 def gain(activation: str) -> float:

@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from annstudio.engine import pictures
 from annstudio.engine.graph import Value
-from annstudio.network.layers.layer import ACTIVATION_LABELS, ActivationName, Builder, Layer, gain
+from annstudio.network.layers.layer import ACTIVATION_LABELS, ActivationName, Builder, Layer, Weighted, gain
 from annstudio.settings import setting
 
 
-class Convolution(Layer, frozen=True):
+class Convolution(Weighted, Layer, frozen=True):
     title = "Convolution"
     help = "Slides small filters over the picture. Each learns to find one pattern, such as an edge, wherever it is."
     family = "pictures"

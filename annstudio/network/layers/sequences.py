@@ -1,23 +1,14 @@
 """The layers in the palette that work on sequences of steps."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar, Literal
 
 from annstudio.engine import operations, sequences
 from annstudio.engine.graph import Value
-from annstudio.network.layers.layer import ACTIVATION_LABELS, ActivationName, Builder, Layer, gain
+from annstudio.network.layers.layer import ACTIVATION_LABELS, ActivationName, Builder, Layer, Weighted, gain
 from annstudio.settings import setting
 
-Units = Annotated[int, setting("Units", "How many numbers it remembers from one step to the next.", ge=1, le=1024)]
-EveryStep = Annotated[
-    bool,
-    setting(
-        "Pass on every step",
-        "Gives its state after each step, which another sequence layer can take. Otherwise it gives only the last.",
-    ),
-]
 
-
-class CausalConvolution(Layer, frozen=True):
+class CausalConvolution(Weighted, Layer, frozen=True):
     title = "1-D convolution"
     help = "Slides small filters along the steps. Each finds one pattern, and looks only backwards (it is causal)."
     family = "sequences"
@@ -43,43 +34,47 @@ class CausalConvolution(Layer, frozen=True):
         return apply.activate(self.activation, apply(convolve, *inputs))
 
 
-class GRU(Layer, frozen=True):
+class Recurrent(Weighted, frozen=True):
+    cell: ClassVar[Literal["gru", "lstm"]]
+
+    units: Annotated[
+        int, setting("Units", "How many numbers it remembers from one step to the next.", ge=1, le=1024)
+    ] = 32
+    every_step: Annotated[
+        bool,
+        setting(
+            "Pass on every step",
+            "Gives its state after each step, which another sequence layer can take. Otherwise it gives only the last.",
+        ),
+    ] = False
+
+    @property
+    def summary(self) -> str:
+        return f"{self.units:,} · {'every' if self.every_step else 'last'} step"
+
+    def build(self, apply: Builder, *inputs: Value) -> Value:
+        return apply(sequences.Recur(self.cell, self.units, self.every_step), *inputs)
+
+
+class GRU(Recurrent, Layer, frozen=True):
     title = "GRU"
     help = "A gated recurrent unit reads the steps in order, and learns what to remember of them and what to replace."
     family = "sequences"
     icon = "autorenew"
+    cell = "gru"
     takes = ("sequence",)
 
-    units: Units = 32
-    every_step: EveryStep = False
 
-    @property
-    def summary(self) -> str:
-        return _summary(self.units, self.every_step)
-
-    def build(self, apply: Builder, *inputs: Value) -> Value:
-        return apply(sequences.Recur("gru", self.units, self.every_step), *inputs)
-
-
-class LSTM(Layer, frozen=True):
+class LSTM(Recurrent, Layer, frozen=True):
     title = "LSTM"
     help = "Long short-term memory reads the steps in order. Its gates learn what to store, to forget and to pass on."
     family = "sequences"
     icon = "memory"
+    cell = "lstm"
     takes = ("sequence",)
 
-    units: Units = 32
-    every_step: EveryStep = False
 
-    @property
-    def summary(self) -> str:
-        return _summary(self.units, self.every_step)
-
-    def build(self, apply: Builder, *inputs: Value) -> Value:
-        return apply(sequences.Recur("lstm", self.units, self.every_step), *inputs)
-
-
-class Attention(Layer, frozen=True):
+class Attention(Weighted, Layer, frozen=True):
     title = "Attention"
     help = "Each step learns which other steps to look at, however far away, and adds what it finds (self-attention)."
     family = "sequences"
@@ -120,7 +115,3 @@ class StepAverage(Layer, frozen=True):
 
     def build(self, apply: Builder, *inputs: Value) -> Value:
         return apply(sequences.AverageSteps(), *inputs)
-
-
-def _summary(units: int, every_step: bool) -> str:
-    return f"{units:,} · {'every' if every_step else 'last'} step"
