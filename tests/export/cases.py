@@ -50,6 +50,8 @@ def table(rows=240, seed=0):
 def new_rows(name):
     if name == "made columns":
         return _made_rows()
+    if name == "unscaled":
+        return _made_rows()[["start", "cost", "people"]].replace(1e7, 1e30)
     if name in SHAPED:
         return _shaped(name)[1]
     if name == "as typed":
@@ -82,7 +84,7 @@ DESIGNS = {
 
 
 SHAPED = ["dated", "skewed"]
-NAMES = [*DESIGNS, "from a file", "as typed", "made columns", *SHAPED]
+NAMES = [*DESIGNS, "from a file", "as typed", "made columns", "unscaled", *SHAPED]
 
 # For each column, its cells in training, and new cells as people type them.
 TYPED = {
@@ -164,6 +166,12 @@ def _with_made_columns():
     return workflow.train_project(edits.with_role(project, ["start", "end", "cost", "after"], "ignored")).model
 
 
+def _unscaled():
+    project = project_from(_spending()[["start", "cost", "people", "y"]], "y", split="random", epochs=5, members=1)
+    network = Network.chain(Dense(5, "sign"), Dense(4, "tanh"), Concatenate(), first=Input(2, scaled=False))
+    return workflow.train_project(edits.with_network(project, network.linked(0, 3).unlinked((2, 3)).linked(2, 4))).model
+
+
 @cache
 def _shaped(name):
     """A logarithm, and a trend or ranges that follow an input. The last new row is an unfamiliar mix."""
@@ -186,6 +194,8 @@ def _shaped(name):
 def model(name):
     if name == "made columns":
         return _with_made_columns()
+    if name == "unscaled":
+        return _unscaled()
     if name in SHAPED:
         return _shaped(name)[0]
     if name not in DESIGNS:

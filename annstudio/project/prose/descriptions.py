@@ -27,12 +27,13 @@ def described(design: Design) -> dict[str, str]:
         "Columns left out": ", ".join(left_out) or "None",
         "Layers": layers_in_words(network),
         "Ramps per number": str(network.ramps),
+        "Scale the numbers": _written(design.scaled, {}),
         "Output activation": network.output.summary or "Automatic",
         "Split": "Backtests" if design.forecast else ways[splitting.by],
         **_of_forecast(design.forecast),
     }
     if design.forecast:
-        del facts["Ramps per number"]
+        del facts["Ramps per number"], facts["Scale the numbers"]
     settings: Any = msgspec.inspect.type_info(Settings)
     for field in settings.fields:
         facts[field.type.extra_json_schema["title"]] = _written(getattr(design.settings, field.name), field.type.extra)
