@@ -63,6 +63,7 @@ class ColumnChoices(Struct, frozen=True, omit_defaults=True):
     limit_share: float | None = None
     minutes_first: bool | None = None
     last_year: int | None = None
+    dittos: bool | None = None  # marks such as " repeat the cell above
 
 
 class Choices(Struct, frozen=True, omit_defaults=True):

@@ -219,3 +219,13 @@ def test_web_reports_that_do_not_start_as_a_page(tmp_path, opening):
 def test_footnotes_and_hidden_text_do_not_join_a_number(tmp_path):
     rows = '<tr><td>a<td>12<sup>1</sup><tr><td>b<td><span style="display: none">007</span>7'
     assert read(written(tmp_path / "a.html", f"<table><tr><th>k<th>n{rows}")).frame.n.tolist() == ["12¹", "7"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("cp1250", "Děčín"), ("cp1254", "Muğla"), ("cp1251", "м"), ("cp932", "円"), ("cp1252", "à")]
+)
+def test_one_short_word_cannot_prove_an_encoding(tmp_path, encoding, word):
+    (tmp_path / "a.csv").write_text(f"town,n\n{word},1\nRome,2\n", encoding)
+    (doubt,) = (table := read(tmp_path / "a.csv")).reading.doubts()
+    offered = [read(tmp_path / "a.csv", each.choices) for each in doubt.alternatives if each.label.endswith(word)]
+    assert [*offered, table][0].frame.town[0] == word

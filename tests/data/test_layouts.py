@@ -104,10 +104,10 @@ def test_commas_inside_the_cells_of_another_separator(separator, comma):
     check(lines(["name", "address", "age"], *rows, separator=separator), ["name", "address", "age"], rows)
 
 
-@pytest.mark.parametrize("count", [59, 60])
-def test_ditto_marks_repeat_the_cell_above(count):
+@pytest.mark.parametrize(("mark", "count"), [('"', 59), *((mark, 60) for mark in ('"', '""""', "〃", "-”-", "Do."))])
+def test_ditto_marks_repeat_the_cell_above(mark, count):
     rows = sorted(ROWS)[:count]
-    written = [['"' if n and row[0] == rows[n - 1][0] else row[0], *row[1:]] for n, row in enumerate(rows)]
+    written = [[mark if n and row[0] == rows[n - 1][0] else row[0], *row[1:]] for n, row in enumerate(rows)]
     check(lines(NAMES, *written), rows=rows)
 
 
@@ -221,3 +221,49 @@ def test_lined_up_columns_under_prose_with_names_on_two_lines():
     table = read_pasted(lines(*prose, "Tree     Unit    Dry", "kind     count   mass", "", *rows))
     assert list(table.frame) == ["Tree kind", "Unit count", "Dry mass"]
     assert table.frame.to_numpy().tolist() == ROWS
+
+
+def test_a_mark_that_may_be_a_value_is_asked_about():
+    rows = [[("cm", "″")[n % 2], *row[1:]] for n, row in enumerate(ROWS)]
+    table = check(lines(NAMES, *rows), rows=rows, doubts=1)
+    assert set(reread(table, table.reading.doubts()[0].alternatives[0].choices).frame.kind) == {"cm"}
+    check(lines(NAMES, *ROWS[:2], ["Ditto", 1, 2]), rows=[*ROWS[:2], ["Ditto", 1, 2]])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "doubts"),
+    [
+        (["North,,"], ["South,,"], 0),
+        (["2019"], ["2020"], 0),
+        ([",North,"], [",South,"], 0),
+        (["Europe", "North"], ["", "South"], 0),
+        ([], ["Felled:"], 0),
+        ([], ["yew"], 1),
+    ],
+)
+def test_the_headings_of_sections_are_not_rows(first, second, doubts):
+    check(lines(NAMES, *first, *ROWS[:30], *second, *ROWS[30:]), doubts=doubts)
+
+
+def test_headings_in_a_column_of_their_own_become_its_values():
+    rows = [["North" if n < 30 else "South", *row] for n, row in enumerate(ROWS)]
+    bare = [["", *row] for row in ROWS]
+    check(lines(["wood", *NAMES], "North", *bare[:30], "South", *bare[30:]), ["wood", *NAMES], rows)
+
+
+def test_a_row_with_nothing_but_its_label_is_data_among_others_with_gaps():
+    rows = [
+        [f"tree {n}", units if n % 5 else None, mass if n % 25 else None] for n, (_, units, mass) in enumerate(ROWS)
+    ]
+    check(lines(NAMES, *rows[1:]).replace("None", ""), rows=rows[1:])
+
+
+@pytest.mark.parametrize("separator", "¦，；│\x01")
+def test_separators_of_other_scripts_and_programs(separator):
+    text = lines("Trees", NAMES, *ROWS, [f'"a{separator}b"', 1, 2], separator=separator)
+    inside = {"，": ",", "；": ";"}.get(separator, separator)
+    check(text, rows=[*ROWS, [f"a{inside}b", 1, 2]])
+
+
+def test_a_comma_in_every_sentence_is_no_separator():
+    assert read_pasted(lines("评论", *(f"很好，第{n}次买" for n in range(20)))).frame.shape == (20, 1)

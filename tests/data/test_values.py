@@ -241,3 +241,50 @@ def test_minutes_that_excel_took_for_hours():
 def test_months_with_a_point_are_told_from_decimals():
     assert values(column(["09.2015", "10.2015", "11.2015"])) == [*pd.date_range("2015-09", periods=3, freq="MS")]
     assert values(column(["10.2015", "10.2017", "11.1985"])) == [10.2015, 10.2017, 11.1985]
+
+
+@pytest.mark.parametrize(
+    ("cells", "name", "asked"),
+    [
+        (["1E3", "2E4", "7E1"], "v", True),
+        (["1E3", "1000", "2210"], "v", True),
+        (["2310009E13", "1110001E11"], "gene id", False),
+        ([*map(str, range(100, 140)), "136A"], "family no", False),
+        (["98103", "98115", "98117", "98116", "98107", "98115-4820"], "zip", False),
+        ([*"1234" * 20, "7+"], "v", False),
+        (["Co", "CO", "Fe"] * 9, "v", True),
+        (["Co"] * 20 + ["CO", "Fe", "NO"], "v", True),
+        (["Hf", "HF", "Si", "SI"] * 9, "v", True),
+        (["Sox2", "SOX2", "Pax6"] * 9, "v", True),
+        (["011", "11", "0170", "A"], "code", True),
+    ],
+)
+def test_codes_and_symbols_stay_as_written(cells, name, asked):
+    table = column(cells, name)
+    assert (values(table), bool(table.reading.doubts())) == (cells, asked)
+
+
+def test_powers_of_ten_and_slips_of_case_are_not_codes():
+    for cells, meant in (
+        (["1e3", "5e4"], [1e3, 5e4]),
+        (["7E3", "1.5E2"], [7e3, 150]),
+        (["3e+05", "200"], [3e5, 200]),
+        (["CO", "NY"] * 20 + ["Co"], ["CO", "NY"] * 20 + ["CO"]),
+    ):
+        assert (values(table := column(cells)), table.reading.doubts()) == (meant, ())
+
+
+@pytest.mark.parametrize(
+    ("years", "asked"),
+    [
+        (range(1920, 2005), False),
+        (range(2008, 2026), False),
+        (range(1920, 1927), True),
+        ([*range(1920, 1927), *range(1950, 1999)], True),
+    ],
+)
+def test_the_century_of_births_is_shown_by_the_column_or_asked(years, asked):
+    table = column([f"{13 + year * 7 % 16}.03.{year % 100:02}" for year in years for _ in range(2)], "DOB")
+    readings = [table, *(reread(table, a.choices) for d in table.reading.doubts() for a in d.alternatives)]
+    assert (len(readings) > 1) == asked
+    assert set(years) in [set(each.frame.DOB.dt.year) for each in readings]

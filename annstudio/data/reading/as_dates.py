@@ -75,8 +75,9 @@ def _may_be_dates(column: Column, probe: Cells) -> bool:
 
 
 def _say_century(column: Column, last_year: int, weighed: Weighed[int] | None) -> None:
-    others = {dates.LAST_YEAR, *(weighed.rivals if weighed else ())} - {last_year}
-    options = [(f"From {year - 99} to {year}", {"last_year": year}) for year in sorted(others)]
+    rivals = weighed.rivals if weighed else ()
+    others = [year for year in dict.fromkeys([*rivals[:1], *rivals[-1:], dates.LAST_YEAR]) if year != last_year]
+    options = [(f"From {year - 99} to {year}", {"last_year": year}) for year in others]
     sentence = f"In “{column.name}”, years of two digits run from {last_year - 99} to {last_year}."
     column.decide("date", sentence, options, bool(weighed and weighed.doubtful))
 

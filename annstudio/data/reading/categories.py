@@ -20,7 +20,7 @@ _USUALLY_CATEGORIES = {"none", "nil", "missing", "unknown", "nat"}
 _LONGEST_MARK = max(map(len, GAP_MARKS))
 _INITIALS = frozenset("ynmftu")  # of yes, no, male, female, true and unknown
 _ALLELES = re.compile(r"(?:([a-z])/?\1[ /;-]?)+", re.IGNORECASE)
-_SYMBOL = re.compile(r"[a-z][A-Z]")  # as mW is, beside MW
+_PREFIXED = re.compile(r"\b[a-z][A-Z]\b")  # as mW is, beside MW
 _PADDED = re.compile(r"0\d+")
 _NUMERAL = re.compile(r"(-?)0*(\d+)(?:\.0*|([.]\d*?[1-9])0*)?")
 
@@ -61,25 +61,43 @@ def weigh_case(cells: Cells, respelled: dict[str, str]) -> Weighed[bool] | None:
     """Whether spelling matters, going by the words that ignoring it would merge."""
     recased = {rare: usual for rare, usual in respelled.items() if rare.lower() == usual.lower()}
     counts = dict(zip(cells.words, cells.counts.tolist(), strict=True))
-    # A spreadsheet drops all of a code's leading zeros or none, so 0042 and 00042 were written apart.
-    if padded := [rare for rare, usual in respelled.items() if _PADDED.fullmatch(rare) and _PADDED.fullmatch(usual)]:
+    # A spreadsheet drops the zeros of codes that had one length, so beside 0170, 011 and 11 were written apart.
+    padded = [rare for rare, usual in respelled.items() if _PADDED.fullmatch(rare) or _PADDED.fullmatch(usual)]
+    if padded and len({len(word) for word in cells.words if _PADDED.fullmatch(word)}) > 1:
         count = sum(counts[rare] for rare in padded)
         return weigh({True: Fit(count), False: Fit(count)})
-    if not recased:
-        return None
     initials = all(word.lower() in _INITIALS for word in cells.words)
     # One allele in each case, as in Aa, tells genotypes from codes such as AA that were typed carelessly.
-    genotypes = all(map(_ALLELES.fullmatch, cells.words)) and any(_is_mixed(word) for word in cells.words)
-    # Careless typing gives Rome, ROME and rome, and does not give both CcDEe and ccDEe.
-    deliberate = genotypes or any(_is_odd(rare) and _is_odd(usual) for rare, usual in recased.items())
+    if recased and all(map(_ALLELES.fullmatch, cells.words)) and any(map(_is_mixed, cells.words)):
+        return weigh({True: Fit(sum(counts[rare] for rare in recased))})
+    # Careless typing touches most words, gives Rome, ROME and rome, and does not give both CcDEe and ccDEe.
+    deliberate = any(_is_odd(rare) and _is_odd(usual) for rare, usual in recased.items())
+    steady = counts.keys() - recased.keys() - set(recased.values())
+    symbols = all(_is_symbol(rare) or _is_symbol(usual) for rare, usual in recased.items())
+    careful = symbols and (len(recased) <= max(1, len(steady)) or not any(map(str.islower, cells.words)))
+    styles = {_style(word) for word in steady if _is_symbol(word)}
+    answers = len({TRUTHS.get(word.lower()) for word in cells.words} - {None}) > 1
     apart = merged = 0
     for rare, usual in recased.items():
-        symbol = (len(rare) == 1 and not initials) or bool(_SYMBOL.fullmatch(rare) or _SYMBOL.fullmatch(usual))
-        apart += counts[rare] * (
-            genotypes or ((deliberate or symbol) and counts[rare] > max(FEW_LOST, SLIP * counts[usual]))
+        usual_too = counts[rare] > max(FEW_LOST, SLIP * counts[usual])
+        symbol = not initials and (
+            len(rare) == 1
+            or _PREFIXED.search(f"{rare} {usual}") is not None
+            or (careful and not (answers and rare.lower() in TRUTHS))
         )
-        merged += counts[rare] * (not genotypes)
-    return weigh({True: Fit(apart), False: Fit(merged)})
+        styled = symbol and careful and {_style(rare), _style(usual)} <= styles  # as Co and CO are beside Fe and NO
+        apart += counts[rare] * (styled or (usual_too and (deliberate or symbol)))
+        merged += counts[rare] * (styled or usual_too)
+    return weigh({True: Fit(apart), False: Fit(merged)}) if apart else None
+
+
+def _is_symbol(word: str) -> bool:
+    """Such as Co, mW, Sox2 or NaCl, in which another case may be another thing."""
+    return word.isalnum() and (len(word) <= 2 or (len(word) <= 6 and (_is_odd(word) or not word.isalpha())))
+
+
+def _style(word: str) -> tuple[bool, bool]:
+    return word.isupper(), word.islower()
 
 
 def _is_odd(word: str) -> bool:

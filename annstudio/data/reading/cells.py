@@ -103,6 +103,10 @@ class Cells:
         taken = Cells(self.codes[rows], self.words, None if self.numbers is None else self.numbers[rows])
         return taken.keeping(taken.counts > 0)
 
+    def filled_down(self, rows: np.ndarray) -> Cells:
+        """Each of the (rows,) that are marked takes the last cell above it that is not."""
+        return self.take(np.maximum.accumulate(np.where(rows, 0, np.arange(len(self)))))
+
     def as_text(self) -> Cells:
         """With the numbers written out as words."""
         if self.numbers is None:

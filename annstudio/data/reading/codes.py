@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from annstudio.data.reading.cells import Cells
-from annstudio.data.reading.numbers import number_shape
+from annstudio.data.reading.numbers import number_shape, signs_in
 from annstudio.data.reading.weighing import FEW_LEVELS, UNLIKELY, Fit, Weighed, weigh
 from annstudio.data.table import DecimalMark
 
@@ -14,8 +14,12 @@ MOST_PARTS = 30  # the highest number after the point of a version or a section
 WIDEST_PADDED_AMOUNT = 4  # digits
 
 _CODE_NAME = re.compile(
-    r"code|zip|postal|plz|fips|icd|phone|version|section|(?<![a-z])(no|nr|sku)\b|id\b", re.IGNORECASE
+    r"code|zip|postal|plz|fips|icd|phone|version|section|(?<![a-z])(no|nr|sku)\b|(?<!pa|ac|qu|um|ol|ip)id\b",
+    re.IGNORECASE,
 )
+_POWER = re.compile(r"\d+[eE]\d+")
+_ROUND_POWER = re.compile(r"[125]e1?\d")  # as doses and dilutions are written
+_LABEL = re.compile(r"(?:[a-zA-Z]{0,2}|\+)\d+(?:[a-zA-Z]|-\d+)?")
 _AMOUNT_NAME = re.compile(r"weight|mass|height|length|amount|price|cost|quantity|distance|speed|score", re.IGNORECASE)
 
 
@@ -30,6 +34,14 @@ def weigh_codes(name: str, cells: Cells, usual: DecimalMark) -> Weighed[str] | N
         if any(shape[0] == "0" and len(shape) > 2 for shape in whole):
             prior = UNLIKELY if named else 1 / UNLIKELY if _AMOUNT_NAME.search(name) else _padded_prior(cells, whole)
             return weigh({"its digits are codes, with leading zeros": Fit(count), "": Fit(count, prior=prior)})
+        if any(map(_POWER.fullmatch, shapes)) and not any(re.search(r"[eE][-+]", shape) for shape in shapes):
+            powers = [word for word in cells.words if _POWER.fullmatch(word)]
+            prior = UNLIKELY if named else 1 / UNLIKELY if _AMOUNT_NAME.search(name) else 1
+            reason = f"it seems to hold codes, in which {powers[0]} is no power of ten"
+            fits = {reason: Fit(count), "": Fit(count, prior=prior)}
+            return weigh(dict(reversed(fits.items())) if all(map(_ROUND_POWER.fullmatch, powers)) else fits)
+        if named and len(whole) < len(shapes) and all(map(_LABEL.fullmatch, shapes)) and not signs_in(cells):
+            return weigh({"its digits are codes, some with letters or signs": Fit(count)})
     elif are_versions(cells, named):
         reason = "it seems to hold codes, in which 1.10 is not 1.1"
         return weigh({reason: Fit(count), "": Fit(count, prior=UNLIKELY if named else 1)})

@@ -16,6 +16,8 @@ ORDERS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd":
 NOT_A_DATE = np.datetime64("NaT", "us")
 LAST_YEAR = 2049  # unless a column shows otherwise, 49 is 2049 and 50 is 1950
 YEARS_AHEAD = 10  # dates further in the future than this may belong to the century before
+LONGEST_LIFE = 110  # years
+CLEAR_TURN = 3  # a run of years with no births shows where the century turns if it is this many times any other
 SERIAL_REACH = np.timedelta64(3653, "D")  # a day number belongs with a column's dates if it is this near to them
 
 MONTHS = (  # English, German, French, Spanish, Italian, Portuguese and Dutch, without accents
@@ -59,7 +61,9 @@ PATTERNS = [
 ]
 time_shape = re.compile(TIME, re.IGNORECASE).fullmatch
 _BIRTH = re.compile(
-    r"birth|born|(?<![a-z])(d\.?o\.?b|geb)(?![a-z])|geburt|naiss|nacim|nasci|geboorte|urodz|рожд", re.IGNORECASE
+    r"birth|born|(?<![a-z])(d\.?o\.?b|geb|b-?day|bdate)(?![a-z])|geburt|naiss|nacim|nasci|geboorte|urodz|"
+    r"f[öø]d[dst]|syntym|naroz|doğum|рожд|生年|出生|생년",
+    re.IGNORECASE,
 )
 
 
@@ -134,16 +138,26 @@ def _weigh_orders(
 
 
 def weigh_last_year(name: str, days: np.ndarray) -> Weighed[int] | None:
-    """The latest year that two digits mean, if the usual one puts some of these dates too far in the future."""
+    """The latest year that two digits mean, for dates of birth, and where the usual one gives dates far in the future.
+
+    The century turns where the column has a long run of years without a date.
+    """
     days, today, births = days[~np.isnat(days)], datetime.datetime.now().astimezone().year, bool(_BIRTH.search(name))
     years = np.unique(days.astype("datetime64[Y]")).astype(int) + 1970
-    if not len(years) or not today + YEARS_AHEAD * (not births) < years[-1] <= LAST_YEAR:
+    if not len(years) or not (births or today + YEARS_AHEAD < years[-1] <= LAST_YEAR):
         return None
-    # The century turns where the column has its longest run of years without a date.
-    past = min(range(today, 1998, -1), key=lambda last: np.ptp(_full_years(years % 100, last)))
-    closer = np.ptp(_full_years(years % 100, past)) < np.ptp(years)
-    fits = {past: Fit(len(days)), LAST_YEAR: Fit(len(days), prior=UNLIKELY if births else 1)}
-    return weigh(fits if births or closer else dict(reversed(fits.items())))
+    readings = {last: _full_years(years % 100, last) for last in range(today, 1998, -1)}
+    runs = {last: 100 - np.ptp(own) for last, own in readings.items()}
+    if not births:
+        past = max(runs, key=runs.__getitem__)
+        fits = {past: Fit(len(days)), LAST_YEAR: Fit(len(days))}
+        return weigh(fits if runs[past] > 100 - np.ptp(years) else dict(reversed(fits.items())))
+    fits = {}
+    for last in sorted(runs, key=lambda last: -runs[last]):
+        if readings[last].min() > today - LONGEST_LIFE or runs[last] > runs[today]:
+            middle = min(today, int(readings[last].max() + runs[last] // 2))  # new rows may be older or younger
+            fits[middle] = Fit(min(runs[last], max(runs.values()) / CLEAR_TURN))
+    return weigh(fits)
 
 
 def weigh_month_years(cells: Cells) -> Weighed[bool] | None:

@@ -5,19 +5,21 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 
 from annstudio import limits
 from annstudio.data.reading.categories import marks_among
-from annstudio.data.reading.cells import Cells, Grid, check_size
+from annstudio.data.reading.cells import Cells, Grid, check_size, tidied, translated
 from annstudio.data.reading.codes import are_lists, are_versions
 from annstudio.data.reading.grids import Delimited
 from annstudio.data.reading.numbers import is_number
 from annstudio.data.reading.parsers import WRONG_ENCODING
-from annstudio.data.reading.quotes import UNCLOSED, check_quotes, fill_dittos, find_quoting, is_wrapped
+from annstudio.data.reading.quotes import UNCLOSED, check_quotes, find_quoting, is_wrapped
 from annstudio.data.reading.separators import ALIGNED, SEPARATORS, aligned_to_tabs, find_separator
 from annstudio.data.table import Alternative, Choices, Decision
 from annstudio.errors import StudioError
@@ -29,6 +31,7 @@ _TEXT_CELLS = 200_000  # so a wide table has fewer such rows
 VERBATIM_BYTES = 4 * 2**20
 STEP_CELLS = 2_000_000
 _SPARE = 2  # pandas can drop cells beyond the last column unannounced, so there are columns to catch them
+_STAND_IN = "\x1f"  # for a separator that is not ASCII, which pandas cannot use
 _PADDING, _PADDINGS = re.compile(r"[,;]+"), 100  # and the most lengths that it comes in
 
 
@@ -58,11 +61,14 @@ def _read(
         head = _head(text)
     separator, *rivals = [choices.separator] if choices.separator else find_separator(head)
     delimiter = separator
-    if separator != ALIGNED and (len(separator) != 1 or separator in '"\r\n' or not separator.isascii()):
-        raise StudioError(f"“{separator}” cannot separate columns. Give one plain character, or “{ALIGNED}”.")
+    if separator != ALIGNED and (len(separator) != 1 or separator in '"\r\n'):
+        raise StudioError(f"“{separator}” cannot separate columns. Give one character, or “{ALIGNED}”.")
     if separator == ALIGNED:
         text, size = _rewritten(text, lambda whole: aligned_to_tabs(whole.split("\n"), progress))
         head, delimiter = _head(text), "\t"
+    elif not separator.isascii():
+        text, size = _rewritten(text, lambda whole: whole.replace(separator, _STAND_IN))
+        head, delimiter = _head(text), _STAND_IN
     quoting = find_quoting(head, delimiter)
     widths = [len(row) for row in csv.reader(head, delimiter=delimiter, skipinitialspace=True, **quoting)]
     check_size(1, max(widths))
@@ -88,9 +94,10 @@ def _read(
     sentence = f"Columns are separated by {names[separator]}."
     sentence += f" They could also be separated by {names[rivals[0]]}." if rivals else ""
     decisions = [Decision("file", sentence, ambiguous=bool(rivals), alternatives=others)]
-    if quoting.get("quoting") == csv.QUOTE_NONE:
-        decisions += fill_dittos(columns)
     decisions += check_quotes(columns, delimiter, Counter(filter(None, widths)).most_common(1)[0][0])
+    if not separator.isascii():  # it may also stand within quotation marks
+        back = {ord(_STAND_IN): tidied(separator)}
+        columns = [replace(cells, words=np.array(translated(cells.words, back), object)) for cells in columns]
     written = list(csv.reader(head, delimiter=delimiter, **quoting))
     return Delimited(columns, decisions, separator=separator, written=written)
 
@@ -190,7 +197,7 @@ def _is_plain(cells: Cells, decimal: str) -> bool:
     if are_versions(cells, named=True) or are_lists(cells):  # parsing would lose their spelling
         return False
     shapes: Iterable[str] = cells.keeping(~marks_among(cells.words)).shapes[1]
-    bare = re.compile(rf"-?(0|9\d{{0,14}})([{decimal}]\d+)?([eE][-+]?\d+)?")
+    bare = re.compile(rf"-?(0|9\d{{0,14}})([{decimal}]\d+([eE][-+]?\d+)?|[eE][-+]\d+)?")
     marked = [shape for shape in shapes if decimal in shape]
     unsure = bool(marked) and all(re.fullmatch(r"-?9\d{0,2}[.,]\d{3}", shape) for shape in marked)
     return all(map(bare.fullmatch, shapes)) and not unsure and any(len(s) != 8 or not s.isdigit() for s in shapes)

@@ -7,6 +7,7 @@ import numpy as np
 from annstudio.data.reading.cells import Grid
 from annstudio.data.reading.header import FirstRows, Row, is_comment, is_word
 from annstudio.data.reading.numbers import read_numbers
+from annstudio.data.reading.sections import PERHAPS_HEADING, find_headings
 from annstudio.data.reading.totals import MOST_LOOKED_AT, SUMMARY, find_sums, find_totals
 from annstudio.data.table import Choices
 
@@ -35,13 +36,15 @@ def find_extra_rows(
     body = np.flatnonzero(grid.filled[start:]) + start
     found = _under_header(grid, top, body, new_rows) if start else {}
     found |= _inside(grid, top, names, body, start) | found
+    rest = [place for place, why in found.items() if why != _NOTE or grid.filled[place] > 1]
+    found |= find_headings(grid, top, body[~np.isin(body, rest)], new_rows)
     body = body[~np.isin(body, list(found))]
     found |= dict.fromkeys(find_totals(grid, top, body, unlabelled=not new_rows), _SUM)
     found |= _labelled_only(grid, top, body) | found
     found |= _at_bottom(grid, top, body[~np.isin(body, list(found))], new_rows)
     if not new_rows:
         found |= dict.fromkeys(find_sums(grid, top, body[~np.isin(body, list(found))]), _LIKE_SUM)
-    doubtful = {_OTHER_TABLE, _TOO_LONG, _PERHAPS_SUM, _LIKE_SUM}
+    doubtful = {_OTHER_TABLE, _TOO_LONG, _PERHAPS_SUM, _LIKE_SUM, PERHAPS_HEADING}
     kept = set(choices.keep_rows)
     places = {
         why: [at for at in sorted(found) if found[at] == why and at + 1 not in kept]

@@ -12,6 +12,7 @@ import numpy as np
 
 from annstudio.data.reading.categories import GAP_MARKS
 from annstudio.data.reading.cells import Grid, tidied
+from annstudio.data.reading.dittos import DITTOS
 from annstudio.data.reading.orange import describes_columns
 from annstudio.data.reading.separators import is_value
 from annstudio.data.reading.weighing import FEW_LOST, UNLIKELY, Fit, weigh
@@ -51,7 +52,7 @@ def is_comment(row: Row) -> bool:
 @lru_cache(maxsize=50_000)
 def is_word(text: str) -> bool:
     """Not a limit such as "<0.3", which may be a value or a name."""
-    return bool(text) and text.lower() not in GAP_MARKS and not is_value(text.lstrip("<>≤≥= "))
+    return bool(text) and not (text.lower() in GAP_MARKS or text in DITTOS or is_value(text.lstrip("<>≤≥= ")))
 
 
 @dataclass

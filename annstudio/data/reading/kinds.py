@@ -66,12 +66,16 @@ def weigh_words(cells: Cells, read: numbers.Numbers) -> Weighed[str]:
     amounts = many or (fractions and len(levels) > 2)
     numeric = read.numeric - int(np.count_nonzero(limited)) * (not amounts)  # among levels, "<5" is a level
     words, kinds = filled - numeric, len(np.unique(cells.codes[other & ~(limited & amounts) & (cells.codes >= 0)]))
-    if not (many or fractions) and words >= max(3 * kinds, SHARE_LOST * filled):
+    if not (many or fractions) and (words >= max(3 * kinds, SHARE_LOST * filled) or _has_open_end(cells)):
         prior = 1 / UNLIKELY  # a word that recurs among a few whole numbers is a level, as "3+" is
     elif (amounts and kinds <= FEW_MARKS and numeric > LEAST_NUMBERS * filled) or (words <= 1 and numeric >= 2):
         prior = 0
     else:
         prior = MOSTLY
-    reason = f"only {numeric:,} of its {counted(filled, 'cell')} are numbers"
+    reason = f"only {numeric:,} of its {counted(filled, 'cell')} are numbers" if numeric else "its cells are levels"
     weighed = weigh({"": Fit(numeric), reason: Fit(filled, prior=prior)})
     return weighed if fractions else replace(weighed, rivals=())  # whole numbers among words are usually labels
+
+
+def _has_open_end(cells: Cells) -> bool:
+    return any(re.fullmatch(r"\d+ ?(\+|or more)", shape) for shape in cells.shapes[1])

@@ -7,11 +7,13 @@ import numpy as np
 
 from annstudio.data.reading.cells import LISTED, Cells, Grid, quoted, tidied
 from annstudio.data.reading.column import Column
+from annstudio.data.reading.dittos import fill_dittos
 from annstudio.data.reading.extra_rows import find_extra_rows
 from annstudio.data.reading.grids import Declared
 from annstudio.data.reading.header import FirstRows, find_header, unique_names
 from annstudio.data.reading.names import column_names, fitted
 from annstudio.data.reading.orange import categorical_among
+from annstudio.data.reading.sections import HEADING, hand_down
 from annstudio.data.reading.separators import ALIGNED
 from annstudio.data.table import Alternative, Choices, DecimalMark, Decision, Stray
 from annstudio.errors import StudioError
@@ -64,6 +66,7 @@ def find_body(grid: Grid, choices: Choices, progress: Progress, expected: Collec
         kept[places] = False
         keep = choices.but(keep_rows=(*choices.keep_rows, *(places + 1).tolist()))
         decisions.append(_left_out(grid, places, why, Alternative("Keep", keep), doubt))
+        decisions += hand_down(grid, places, kept, names) if why == HEADING else []
     if choices.keep_rows:
         undo = (Alternative("Leave out", choices.but(keep_rows=())),)
         decisions.append(
@@ -81,7 +84,8 @@ def find_body(grid: Grid, choices: Choices, progress: Progress, expected: Collec
         decisions.append(Decision("rows", sentence, alternatives=(other,)))
     rows = np.flatnonzero(kept) if are_gaps else filled
     categorical = categorical_among(names, grid.rows(np.array([1]))[0]) if top.described else set()
-    return Body(_columns(grid, names, rows, choices, decisions, progress), rows + 1, decisions, categorical)
+    columns = _columns(grid, names, rows, choices, decisions, progress)
+    return Body(columns, rows + 1, decisions + fill_dittos(columns, choices), categorical)
 
 
 def _header_decision(grid: Grid, top: FirstRows, start: int, named: bool, doubtful: bool, choices: Choices) -> Decision:

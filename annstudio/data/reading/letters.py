@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Sequence
 from typing import BinaryIO, NamedTuple
 
+from annstudio.data.reading.cells import quoted
 from annstudio.data.reading.weighing import Fit, weigh
 from annstudio.data.table import Alternative, Choices, Decision
 from annstudio.errors import StudioError
@@ -31,12 +32,15 @@ _UNICODE = ("ascii", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _RARER = 0.8  # the prior of a code page beside the Western one, from which a few accents hardly tell it
 _NOISE = 0.01  # a score that any code page gets by chance, as for a lone °C
 _TELLING = 0.02  # and one that it does not
+_FEW_WORDS, _FEW_BYTES = 2, 12  # so little can prove no code page, and can only pass for Western
+_SELDOM_WESTERN = frozenset("ðÐþÞýÝ¡¨¬‰¤‚ƒ†‡ˆ˜¯¸")
 _WORD_BREAKS = bytes.maketrans(b',;"/', b"    ")
 
 
 class Encoding(NamedTuple):
     name: str
     rivals: tuple[str, ...] = ()
+    word: bytes = b""  # one that the rivals read otherwise
 
     @property
     def codec(self) -> str:
@@ -47,8 +51,12 @@ class Encoding(NamedTuple):
             return []
         others = [name for name in dict.fromkeys([*self.rivals, *ENCODINGS]) if name != self.name]
         sentence = f"Letters are read as {ENCODINGS.get(self.name, 'the encoding')} ({self.name})."
-        sentence += " Check that those with accents look right." * bool(self.rivals)
-        offers = tuple(Alternative(ENCODINGS.get(name, name), choices.but(encoding=name)) for name in others)
+        labels = {name: ENCODINGS.get(name, name) for name in others}
+        if self.rivals:
+            sentence += f" Check that {quoted([self.word.decode(self.name, 'replace')])} looks right."
+            words = {name: self.word.decode(name, "replace") for name in others}
+            labels = {name: f"{labels[name]}: {word[:20]}" for name, word in words.items() if "\ufffd" not in word}
+        offers = tuple(Alternative(label, choices.but(encoding=name)) for name, label in labels.items())
         return [Decision("file", sentence, ambiguous=bool(self.rivals), alternatives=offers)]
 
 
@@ -77,12 +85,18 @@ def encoding_of(data: bytes, candidates: Sequence[str], western: str) -> Encodin
     if likeliest in (None, "utf-8", *_UNICODE):
         return Encoding(likeliest) if likeliest else None
     scores = {guess["encoding"]: guess["confidence"] for guess in guesses if guess["encoding"]}
+    scores.setdefault(western, 0)
     weighed = weigh({name: Fit(s + _NOISE, prior=1 if name == western else _RARER) for name, s in scores.items()})
     # The prior may overrule the library's choice, but then the person is asked.
-    first = [name for name in list(scores)[:1] if scores[name] > _TELLING]
+    rivals = [*[likeliest] * (scores[likeliest] > _TELLING), *weighed.rivals]
     text = sample.decode(weighed.best, "replace")
-    rivals = tuple(name for name in (*first, *weighed.rivals) if sample.decode(name, "replace") != text)
-    return Encoding(western if sample.decode(western, "replace") == text else weighed.best, rivals)
+    best = western if sample.decode(western, "replace") == text else weighed.best
+    slight = len(sample.split()) <= _FEW_WORDS and sum(byte > 127 for byte in sample) < _FEW_BYTES
+    if slight and (best != western or not _SELDOM_WESTERN.isdisjoint(text)):
+        rivals += [*scores, *(name for name in candidates if "\ufffd" not in sample.decode(name, "replace"))]
+    rivals = [name for name in dict.fromkeys(rivals) if name not in _UNICODE and sample.decode(name, "replace") != text]
+    words = (w for w in sample.split() if rivals and w.decode(best, "replace") != w.decode(rivals[0], "replace"))
+    return Encoding(best, tuple(rivals), next(words, b""))
 
 
 def _telling(data: bytes) -> bytes:

@@ -12,7 +12,6 @@ from annstudio.data.reading.weighing import Fit, weigh
 from annstudio.data.table import Decision
 from annstudio.errors import StudioError
 
-DITTO = '"'
 UNCLOSED = "A quotation mark opens in row {} and is not closed. Remove it, or add the one that closes it."
 _WRAPPED = re.compile(r'"(?:[^"]|"")*+"')
 _LINES_BY_CHANCE = 8
@@ -22,7 +21,7 @@ _SCORED_CHARACTERS = 20_000
 def find_quoting(head: list[str], delimiter: str) -> dict[str, Any]:
     """Options for `csv` and pandas."""
     text, edge = "".join(head)[:_SCORED_CHARACTERS], re.escape(delimiter)
-    single = len(re.findall(rf"(?:^|{edge}) ?'[^'\n]*'(?={edge}|$)", text, re.MULTILINE))
+    single = len(re.findall(rf"(?:^|{edge}) ?'[^'\n]+'(?={edge}|$)", text, re.MULTILINE))
     if single >= max(2, text.count("\n") / 2) and single > text.count('"'):
         return {"quotechar": "'"}
     if not re.search(rf'(?:^|{edge}) *" *(?:{edge}|$)', "".join(head), re.MULTILINE):
@@ -42,16 +41,6 @@ def is_wrapped(head: list[str]) -> bool:
         return False
     widths = {len(row) for row in csv.reader(line for (line,) in csv.reader(lines))}
     return len(widths) == 1 and widths != {1}
-
-
-def fill_dittos(columns: list[Cells]) -> list[Decision]:
-    """In place: a ditto mark takes the value above it."""
-    count = 0
-    for place, cells in enumerate(columns):
-        if (dittos := cells.holding(cells.words == DITTO)).any():
-            columns[place] = cells.take(np.maximum.accumulate(np.where(dittos, 0, np.arange(len(cells)))))
-            count += dittos.sum()
-    return [Decision("rows", f"Lone quotation marks are read as “the same as above” ({count:,} in all).")] * bool(count)
 
 
 def check_quotes(columns: list[Cells], delimiter: str, width: int) -> list[Decision]:

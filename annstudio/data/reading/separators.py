@@ -19,6 +19,8 @@ SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bar
 
 _SCORED_CHARACTERS = 20_000
 _RARE = "~^:"  # separators only if every line has as many of them, and none of the usual ones is in every line
+_FOREIGN = "¦│║｜，；、؛،§¬\x01\x1f"  # separators if most lines have as many of them
+_MOST_LINES = 0.7  # the others may be titles and notes
 _CLEAN = 0.9  # a separator with this score leaves no need to try spaces
 _POSSIBLE = 0.3  # with less, the lines are taken as one column
 _WIDEST_ALIGNED = 10_000  # characters
@@ -40,12 +42,16 @@ def find_separator(head: list[str]) -> list[str]:
     lines = [line for line in lines if not line.startswith("#")] or lines
     lines = lines[: max(10, _SCORED_CHARACTERS * len(lines) // sum(map(len, lines)))]
     body = [line.strip() for line in lines[1:]]
-    if body and not re.search(r"[,;\t|]", lines[0]) and np.mean([is_value(line) for line in body]) > 0.8:
+    if body and not re.search(rf"[,;\t|{_FOREIGN}]", lines[0]) and np.mean([is_value(line) for line in body]) > 0.8:
         return ["\t" if any("," in line for line in body) else ","]  # one column, perhaps of decimal commas
     usual = [mark for mark in "\t;,|" if all(mark in line for line in lines)]
     rare = [
         mark for mark in _RARE if not usual and {line.count(mark) for line in lines} == {lines[0].count(mark) or -1}
     ]
+    for mark in _FOREIGN:
+        count, alike = Counter(line.count(mark) for line in lines).most_common(1)[0]
+        prose = mark not in lines[0] and not any(map(is_value, lines[len(lines) // 2].strip().split(mark)))
+        rare += [mark] * (count > 0 and alike >= max(2, _MOST_LINES * len(lines)) and not prose)
     cuts = {mark: _cut(lines, mark) for mark in [*"\t;,|", *rare]}
     tabs = [line.count("\t") for line in lines if "\t" in line]
     evenly_tabbed = len(tabs) >= max(2, len(lines) / 2) and len(set(tabs)) == 1  # the other lines are titles

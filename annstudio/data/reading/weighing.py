@@ -38,7 +38,7 @@ class Weighed(Generic[T]):
     @property
     def doubtful(self) -> bool:
         """Whether the person should be asked."""
-        return bool(self.rivals) or self.fit.loses_many
+        return bool(self.rivals or self.fit.loses_many)
 
 
 def weigh(fits: Mapping[T, Fit]) -> Weighed[T]:
