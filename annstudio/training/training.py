@@ -169,6 +169,7 @@ class Training:
         position.right_sum += right * rows.size
         position.rows_summed += rows.size
         if not loss < self._hopeless or not np.isfinite(self.state.weights).all():
+            self._add_blow_up(losses.mean((1, 2)))
             raise self.diverged()
         reached_point = position.row >= next_point
         if position.row >= self._rows:
@@ -212,6 +213,13 @@ class Training:
         training_accuracy = position.right_sum / position.rows_summed
         self.history.append(self.epoch, position.loss_sum / position.rows_summed, loss, training_accuracy, accuracy)
         position.loss_sum, position.right_sum, position.rows_summed = 0.0, 0.0, 0
+
+    def _add_blow_up(self, losses: np.ndarray) -> None:
+        """It may take only a few steps, so each of the last turn's (steps,) gets a point on the curve."""
+        for back, loss in zip(range(len(losses) - 1, -1, -1), losses.tolist(), strict=True):
+            self.history.append(self.epoch - back * self._pace.batch / self._rows, loss, np.nan, np.nan, np.nan)
+            if not loss < self._hopeless:
+                break
 
     def _keep_if_best(self, losses: np.ndarray) -> None:
         """One stopping point for all members, since letting each pick its own would flatter the score.

@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 
+from annstudio.ui import theme
 from annstudio.ui.plots.plot import Plot, pen
 from annstudio.ui.theme import Tint
 from annstudio.ui.widgets import number, percent
@@ -30,15 +33,23 @@ class Trace:
 
 
 class Curves(Plot):
+    dragged = Signal(float)  # to an epoch, if it has a playhead
+    nudged = Signal(int)  # a step back or on, by the arrow keys
+
     def __init__(self, name: str = "Loss") -> None:
         super().__init__(name)
         self.trace: Trace | None = None
         self._earlier: Sequence[Trace] = ()
+        self.rewound = False
         self._planned, self._log, self._shares = 0.0, False, False
         self._range: tuple[float, float, float] | None = None
         self._earlier_lines: list[pg.PlotCurveItem] = []
         self._kept = pg.InfiniteLine()
         self.addItem(self._kept, ignoreBounds=True)
+        self._playhead = pg.InfiniteLine()
+        self._playhead.addMarker("o", 0.96, 9)
+        self._playhead.hide()
+        self.addItem(self._playhead, ignoreBounds=True)
         self.lines = {"training": self._line(), "validation": self._line()}
         self.left_axis.setWidth(46)
         self.bottom_axis.whole = True
@@ -61,6 +72,30 @@ class Curves(Plot):
         self.trace, self._planned = trace, planned
         self._draw()
 
+    def set_playhead(self, epoch: float | None, rewound: bool = False) -> None:
+        """Marks the moment on show, in a run that can be rewound."""
+        self.rewound = rewound
+        self._playhead.setVisible(epoch is not None)
+        self._playhead.setPos(epoch or 0)
+        self.viewport().setCursor(Qt.CursorShape.ArrowCursor if epoch is None else Qt.CursorShape.SizeHorCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton and self._playhead.isVisible():
+            self.setFocus()
+            self.dragged.emit(self.plotItem.vb.mapSceneToView(event.position()).x())
+
+    mouseDoubleClickEvent = mousePressEvent
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self.mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and self._playhead.isVisible():
+            self.nudged.emit(1 if event.key() == Qt.Key.Key_Right else -1)
+        else:
+            super().keyPressEvent(event)
+
     def set_earlier(self, traces: Sequence[Trace]) -> None:
         self._earlier = traces
         for line in self._earlier_lines:
@@ -77,6 +112,7 @@ class Curves(Plot):
         for line, trace in zip(self._earlier_lines, self._earlier, strict=True):
             line.setPen(pen(trace.tint, 1, 0.7) if trace.faint else pen(trace.tint, 1.5))
         self._kept.setPen(pen("good", dashed=True))
+        self._playhead.setPen(pen("muted", 1.5, 0 if theme.is_paper() and not self.rewound else 1))
 
     def describe(self, x: float, y: float) -> str:
         trace = self.trace
@@ -86,6 +122,7 @@ class Curves(Plot):
         write: Callable[[float], str] = percent if self._shares else lambda value: number(value, 4)
         values = {"Training": trace.training[at], "Validation": trace.validation[at]}
         lines = [f"{name}  {write(value)}" for name, value in values.items() if np.isfinite(value)]
+        lines += ["Drag to rewind."] * (self._playhead.isVisible() and not self.rewound)
         return "\n".join([f"Epoch {number(trace.epochs[at])}", *lines])
 
     def picture(self) -> Picture:
@@ -131,10 +168,11 @@ class Curves(Plot):
         earlier = [(run.name, run.tint) for run in self._earlier]
         if earlier and len(key) == 1:
             key = [((trace and trace.name) or "This run", key[0][1])]
+        self.bottom_axis.whole = not (trace and len(trace.epochs) and self._log and trace.epochs[-1] < 2)
         self._kept.setVisible(trace is not None and trace.kept is not None)
         if trace is not None and trace.kept is not None:
             self._kept.setPos(trace.kept)
-            key.append((f"Kept: epoch {number(trace.kept)}", "good"))
+            key.append((f"Kept: epoch {number(round(trace.kept, 2), 10)}", "good"))
         self.key.set_entries((key if trace or not earlier else []) + earlier)
         self._frame()
         self.refresh_read_out()
@@ -145,7 +183,9 @@ class Curves(Plot):
         drawn = [line for line in (*self.lines.values(), *framed) if len(line.xData)]
         drawn = drawn or [f for f in self._earlier_lines if len(f.xData)]
         last = max((line.xData[-1] for line in drawn), default=0)
-        end = self._planned if self._planned >= max(last, 1) else _round_up(max(last, 10))
+        end = (
+            self._planned if self._planned >= max(last, 1) else _round_up(last if self._log and last else max(last, 10))
+        )
         low = min((line.yData.min() for line in drawn), default=-2 if self._log else 0)
         high = max((line.yData.max() for line in drawn), default=0 if self._log else 1)
         if self._log:
@@ -156,7 +196,7 @@ class Curves(Plot):
             low, high = -_round_up(-low) if low < 0 else 0, _round_up(max(high, 1e-9))
         if (end, low, high) != self._range:
             self._range, edge = (end, low, high), (high - low) * 0.02
-            self.plotItem.vb.setRange(xRange=(0, end * 1.005), yRange=(low - edge, high + edge), padding=0)
+            self.plotItem.vb.setRange(xRange=(0, end * 1.02), yRange=(low - edge, high + edge), padding=0)
 
 
 def _judged(trace: Trace) -> np.ndarray:

@@ -13,12 +13,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from annstudio.progress import Progress
 from annstudio.ui.state.jobs import Job, Work
+from annstudio.ui.state.replay import Replay, trimmed
 from annstudio.ui.state.store import ProjectStore
 from annstudio.ui.state.training_loop import Speed, least_seconds, stretch
 from annstudio.ui.widgets.forms import live_fields
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from annstudio.project.runs import Run
     from annstudio.search.trial import Outcome
     from annstudio.training.settings import Settings
+    from annstudio.training.state import History
     from annstudio.training.training import Snapshot, Training
     from annstudio.workflow import Experiment
 
@@ -36,7 +37,7 @@ State = Literal["idle", "training", "stepping", "paused", "finishing"]
 
 
 class Trainer(QObject):
-    """`latest` is always a snapshot of the network on the canvas, or None."""
+    """`latest` is always a snapshot of the network on the canvas, or None. Unless it is rewound, it is `present`."""
 
     snapshot = Signal(object)
     state_changed = Signal()
@@ -47,6 +48,8 @@ class Trainer(QObject):
         self._store = store
         self.state: State = "idle"
         self.latest: Snapshot | None = None
+        self.present: Snapshot | None = None
+        self.blow_up: tuple[Project, History] | None = None  # of the last run, if it diverged
         self.experiment: Experiment | None = None
         self.speed: Speed = "watch"
         self.frame_rate = 15  # snapshots a second
@@ -58,7 +61,9 @@ class Trainer(QObject):
         self._continued: Run | None = None
         self._salvage: Run | None = None  # the last checkpoint, which outlives a failure of the run under way
         self._put_aside: str | None = None  # the id of the run that Reset took off the canvas
-        self._gradients: dict[str, np.ndarray] = {}  # by id, of the last run's last step, which a run does not keep
+        self._recording = Replay()  # of the run under way
+        self._replays: dict[str, Replay] = {}  # of the last few that have ended, by id
+        self._rewound_to: float | None = None
         self._changes: list[Callable[[Training], object]] = []
         self._takers: list[Callable[[Run | None], object]] = []
         store.changed.connect(self._follow_store)
@@ -80,6 +85,19 @@ class Trainer(QObject):
     def shown_id(self) -> str | None:
         """Of the kept run whose weights are on the canvas, at rest or being trained further."""
         return run.id if (run := self._continued or self.shown_run) else None
+
+    @property
+    def moments(self) -> list[Snapshot]:
+        """Those to which the run on show can be rewound, in order."""
+        return self._replay.moments if self.present else []
+
+    @property
+    def rewound(self) -> bool:
+        return self.latest is not self.present
+
+    @property
+    def _replay(self) -> Replay:
+        return self._recording if self.experiment else self._replays.get(self.shown_id or "", Replay())
 
     @property
     def untrained(self) -> bool:
@@ -128,11 +146,19 @@ class Trainer(QObject):
         self._go("training", self.shown_run)
 
     def step(self) -> None:
-        self._step_end = math.floor(self.latest.epoch if self.latest else 0) + 1
+        self._step_end = math.floor(self.present.epoch if self.present else 0) + 1
         self._go("stepping", self.shown_run)
 
     def pause(self) -> None:
         self._steer("paused")
+
+    def rewind(self, epoch: float | None) -> None:
+        """Shows an earlier moment, or with None the present. It pauses the run, and changes nothing else about it."""
+        if epoch is not None and self.state in ("training", "stepping"):
+            self.pause()
+        if epoch != self._rewound_to:
+            self._rewound_to = epoch
+            self._show(self.present)
 
     def stop(self) -> None:
         """Ends the run and keeps its model."""
@@ -152,16 +178,17 @@ class Trainer(QObject):
         """Takes the run off the canvas. One under way is lost, and those that have ended stay in the project."""
         if self._job:
             self._job.cancel()
-        self._put_aside = self._store.run.id if self._store.run else None
+        self._put_aside, self.blow_up = self._store.run.id if self._store.run else None, None
         self._rest()
 
     def forget(self) -> None:
         """Before other work is opened, whose runs may have the same ids."""
         self.drop_run()
-        self._put_aside, self._gradients = None, {}
+        self._put_aside, self._replays = None, {}
 
     def rewrite(self, change: Callable[[Training], object]) -> None:
         """Changes the training between two stretches. If none is under way, one is opened and left paused."""
+        self.rewind(None)
         self._changes.append(change)
         self._store.revision += 1
         self._reconsider() if self.busy else self._go("paused", self.shown_run)
@@ -187,7 +214,8 @@ class Trainer(QObject):
             self._steer(state)
         elif project and not self._store.refuses_training():
             self._store.say("")
-            self.state, self._continued = state, run
+            self.rewind(None)
+            self.state, self._continued, self.blow_up = state, run, None
             self._start("Preparing the data", partial(_prepared, project, run), partial(self._tried, project))
             if self._job and (project.network.preparers or project.design.tried_on):
                 self._follow_preparing(self._job)
@@ -207,6 +235,7 @@ class Trainer(QObject):
         self._begun(experiment)
 
     def _steer(self, state: State) -> None:
+        self.rewind(None)
         if self.state not in ("idle", "finishing"):
             self.state = state
         self._reconsider()
@@ -222,8 +251,10 @@ class Trainer(QObject):
         self.state_changed.emit()
 
     def _begun(self, experiment: Experiment) -> None:
+        self._recording, first = Replay(self._replay.moments if self._continued else ()), experiment.snapshot()
+        self._recording.add(first)
         self.experiment = experiment
-        self._show(experiment.training.snapshot())
+        self._show(first)
         self._stretch_ended(None)
 
     def _stretch_ended(self, _: None) -> None:
@@ -235,7 +266,7 @@ class Trainer(QObject):
             self.state = "finishing"  # the model is kept, as one of an earlier design
             self._show(None)
         elif not self.experiment:  # at rest, or preparing a run
-            run, project = self._continued or self.shown_run, self._store.project
+            run, project, self._rewound_to = self._continued or self.shown_run, self._store.project, None
             self._show(self._snapshot_of(run) if run and project and run.is_current(project) else None)
         self._reconsider()
 
@@ -256,7 +287,7 @@ class Trainer(QObject):
 
         weights, position = run.model.weights[0], run.state.position
         planned = position.planned_epochs(run.design.settings)
-        gradients = self._gradients.get(run.id, weights * 0)
+        gradients = self._replays[run.id].moments[-1].gradients if run.id in self._replays else weights * 0
         return Snapshot(run.model.graph, position.epoch, planned, run.history, run.kept_epoch, weights, gradients)
 
     def _reconsider(self) -> None:
@@ -290,7 +321,7 @@ class Trainer(QObject):
             self._start("", experiment.result, self._checkpointed, self._checkpoint_failed)
         elif self.state != "paused":
             self._halt, until = threading.Event(), self._step_end if self.state == "stepping" else None
-            work = partial(stretch, experiment, until, self.speed, lambda: self.frame_rate, self._halt)
+            work = partial(stretch, experiment, self._recording, until, self.speed, lambda: self.frame_rate, self._halt)
             self._start("", work, self._stretch_ended)
 
     def _refuse(self, wanted: Settings, in_use: Settings, reason: str) -> None:
@@ -317,7 +348,10 @@ class Trainer(QObject):
             self._store.say("")
 
     def _show(self, snapshot: Snapshot | None) -> None:
-        self.latest = snapshot if not self.experiment or self._fits() else None
+        self.latest = self.present = present = snapshot if not self.experiment or self._fits() else None
+        if present and self._rewound_to is not None and self.moments:
+            then = self._replay.nearest(self._rewound_to)
+            self.latest = dataclasses.replace(present, epoch=then.epoch, weights=then.weights, gradients=then.gradients)
         self.snapshot.emit(self.latest)
 
     def _checkpointed(self, run: Run) -> None:
@@ -342,8 +376,10 @@ class Trainer(QObject):
         return dataclasses.replace(run, name=kept.name) if kept else run
 
     def _finished(self, run: Run) -> None:
-        if self.latest:
-            self._gradients = {run.id: self.latest.gradients}
+        self._replays.pop(run.id, None)
+        if self.experiment and self.experiment.training.state.position.step == run.state.position.step:  # no salvage
+            self._recording.add(self.experiment.snapshot())
+            self._replays = trimmed(self._replays | {run.id: self._recording})
         self._store.add_run(self._named(run))
         self._rest()
 
@@ -351,18 +387,20 @@ class Trainer(QObject):
         from annstudio.training.training import Diverged
 
         diverged = self._job is not None and self._job.failure is Diverged
+        failed = self.experiment
         if self._salvage and not diverged:
             self._finished(self._salvage)
         else:
             self.drop_run()
         self._store.say(text, "danger")
         if diverged:
+            self.blow_up = (failed.project, failed.training.history) if failed else None
             self.diverged.emit()
 
     def _rest(self) -> None:
         self._job = self.experiment = self._continued = self._salvage = None
         self._forget_refusal()
-        self.state, self.doing = "idle", ""
+        self.state, self.doing, self._recording = "idle", "", Replay()
         self._changes.clear()
         self._hand_over(None)
         self._follow_store()

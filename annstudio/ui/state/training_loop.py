@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Literal
 
 from annstudio.progress import Progress
+from annstudio.ui.state.replay import Replay
 
 if TYPE_CHECKING:
     from annstudio.training.training import Snapshot
@@ -25,6 +26,7 @@ def least_seconds(speed: Speed, epochs: int | None) -> float:
 
 def stretch(
     experiment: Experiment,
+    replay: Replay,
     until: int | None,
     speed: Speed,
     frame_rate: Callable[[], float],
@@ -35,6 +37,7 @@ def stretch(
     start = shown = time.monotonic()
     first, least = experiment.training.epoch, least_seconds(speed, experiment.training.settings.epochs)
     for epoch in experiment:
+        replay.offer(epoch, experiment.snapshot)
         if (until and epoch >= until) or halt.is_set():
             break
         if (now := time.monotonic()) - shown >= (frame := 1 / frame_rate()):

@@ -13,6 +13,7 @@ from annstudio.training.state import History
 from annstudio.training.training import Snapshot
 from annstudio.ui import theme
 from annstudio.ui.kinds import TASK_VIEWS
+from annstudio.ui.pages.build.player import Player
 from annstudio.ui.plots import Curves, Heatmap, Plot, Trace
 from annstudio.ui.state.document import Document
 from annstudio.ui.teaching.lesson_panel import LessonPanel
@@ -25,14 +26,15 @@ _EARLIER_RUNS = 4
 class Chart(Panel):
     """A live plot under a strip of controls. Override `draw`, which is called only while the plot can be seen."""
 
-    def __init__(self, document: Document, plot: Plot, empty: EmptyState, *controls: QWidget | None) -> None:
+    def __init__(
+        self, document: Document, plot: Plot, empty: EmptyState, *controls: QWidget | None, foot: QWidget | None = None
+    ) -> None:
         self.document = document
         self._share = FigureButton(plot)
         self._faces = stack(empty, plot)
         strip = row(*controls, self._share, gap=theme.XS + 2, margin=(theme.XS, 0))
-        super().__init__(
-            column(strip, self._faces, gap=0, margin=(theme.S, theme.S, theme.XS, theme.XS), grow=self._faces)
-        )
+        parts = strip, self._faces, row(foot, margin=theme.XS) if foot else 0
+        super().__init__(column(*parts, gap=0, margin=(theme.S, theme.S, theme.XS, theme.XS), grow=self._faces))
         document.trainer.snapshot.connect(self.redraw)
 
     def draw(self, snapshot: Snapshot | None) -> bool:
@@ -41,9 +43,11 @@ class Chart(Panel):
 
     def redraw(self) -> None:
         if self.isVisible() and self.document.project is not None:
-            drawn = self.draw(self.document.trainer.latest)
-            self._faces.setCurrentIndex(drawn)
-            self._share.setEnabled(drawn)
+            self.show_plot(self.draw(self.document.trainer.latest))
+
+    def show_plot(self, shown: bool) -> None:
+        self._faces.setCurrentIndex(shown)
+        self._share.setEnabled(shown)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.redraw()
@@ -59,7 +63,9 @@ class LearningChart(Chart):
         self._title = Label("Learning", "heading")
         self._earlier: list[Run] = []
         empty = EmptyState("chart-line", "Press Train", "The loss, which is how wrong the network is, will fall here.")
-        super().__init__(document, self.curves, empty, self._title, None, self.measure, self.log)
+        self.player = Player(document, self.curves)
+        super().__init__(document, self.curves, empty, self._title, None, self.measure, self.log, self.player)
+        document.trainer.diverged.connect(self._show_blow_up)
         self.measure.chosen.connect(self.refresh)
         document.trainer.state_changed.connect(self.refresh)
         lesson.view_wanted.connect(self.refresh)
@@ -72,20 +78,35 @@ class LearningChart(Chart):
         self.measure.setVisible(len(views.measures) > 1)
         self._title.setText(views.curves)
         loss = self.measure.value() == "loss"
-        self.log.setEnabled(loss)
+        blown = bool(self._blow_up())  # on a plain scale it would be one upright line
+        self.log.setEnabled(loss and not blown)
         self._earlier = self._earlier_runs()
-        self.curves.set_scale(log=loss and self.log.isChecked(), shares=not loss)
+        self.curves.set_scale(log=loss and (blown or self.log.isChecked()), shares=not loss)
         self.curves.set_earlier([self._earlier_trace(run) for run in self._earlier])
         self.redraw()
 
     def draw(self, snapshot: Snapshot | None) -> bool:
-        if snapshot is None:
+        if blown := self._blow_up():
+            self.curves.set_trace(self._trace(blown, name="Blew up"))
+        elif snapshot is None:
             self.curves.set_trace(None)
         else:
             planned = (snapshot.epochs or 0) if self.document.trainer.busy else 0
             name = run.name if (run := self.document.trainer.shown_run) else ""
             self.curves.set_trace(self._trace(snapshot.history, snapshot.kept_epoch, name), planned)
-        return bool(snapshot or self._earlier)
+        return bool(snapshot or blown or self._earlier)
+
+    def _blow_up(self) -> History | None:
+        """Its curve stays until the next run, so that it can be seen while the cause is mended."""
+        trainer, project = self.document.trainer, self.document.project
+        if not (trainer.blow_up and project) or trainer.latest:
+            return None
+        failed, history = trainer.blow_up
+        return history if failed.data is project.data and failed.design.targets == project.design.targets else None
+
+    def _show_blow_up(self) -> None:
+        self.measure.set_value("loss")
+        self.refresh()
 
     def _earlier_runs(self) -> list[Run]:
         document, project = self.document, self.document.project

@@ -102,11 +102,14 @@ class TrainingBar(Panel):
             self.epoch.setText(f"{trainer.doing}…")
         elif snapshot is None:
             self.epoch.setText("Not trained yet")
+        elif trainer.rewound:
+            self.epoch.setText(f"Rewound to epoch {math.floor(done):,}")
         else:
             early = planned and done < planned and trainer.can_go_further
             ending = ", stopped early" if early else f" of {planned:,}" if planned else ""
             self.epoch.setText(f"Epoch {math.floor(done):,}{ending}")
-        self.progress.setValue(1000 if trainer.can_go_further else round(1000 * done / planned) if planned else 0)
+        whole = trainer.can_go_further and not trainer.rewound
+        self.progress.setValue(1000 if whole else round(1000 * done / planned) if planned else 0)
         self.size_note.setText(self._size())
         figure, note = _headline(self._document)
         self.score.setText(figure[:1].upper() + figure[1:])
@@ -127,11 +130,11 @@ def _headline(document: Document) -> tuple[str, str]:
     """The figure for the run under way or the chosen run, and a note on where it comes from."""
     trainer, project, run = document.trainer, document.project, document.run
     noun = source_of(project).noun if project else ""
-    if trainer.busy and project:
-        if trainer.latest is None or not len(trainer.latest.history):
+    if (trainer.busy or trainer.rewound) and project:
+        if trainer.latest is None or not (points := (trainer.latest.history["epoch"] <= trainer.latest.epoch).sum()):
             return "", ""
         history, rows = trainer.latest.history, "validation" if project.settings.holdout else "training"
-        accuracy, loss = history[f"{rows}_accuracy"][-1], history[f"{rows}_loss"][-1]
+        accuracy, loss = history[f"{rows}_accuracy"][points - 1], history[f"{rows}_loss"][points - 1]
         return f"{percent(accuracy)} right" if math.isfinite(accuracy) else f"Loss {number(loss)}", f"on {rows} {noun}"
     if not (run and project and run.has_problem_of(project)):
         return "", ""

@@ -23,7 +23,7 @@ def standing_of(run: Run, project: Project) -> str:
     """What sets it apart from the project as it now stands, if anything."""
     if not run.has_data_of(project):
         return "Other data"
-    return "Earlier design" if not run.is_current(project) else "" if run.finished else "Stopped early"
+    return "Earlier design" if not run.is_current(project) else "" if run.finished else "Stopped by hand"
 
 
 class RunLine(Box):
