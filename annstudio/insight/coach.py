@@ -12,9 +12,11 @@ from annstudio.facts import Fact, fact
 from annstudio.insight import remedies
 from annstudio.insight.remedies import Remedy
 from annstudio.insight.symptoms import Symptoms, recent
+from annstudio.insight.vitals import vitals
 from annstudio.network.network import OUTPUT
 from annstudio.training.losses import PerceptronRule
 from annstudio.training.settings import Settings
+from annstudio.training.training import Snapshot
 
 Ailment = Literal["rate_too_high", "rate_too_low", "dead", "vanishing", "overfitting", "underfitting"]
 
@@ -26,6 +28,7 @@ _L1 = 0.01  # enough to silence the inputs that only help it to memorise
 _STILL_FALLING = 0.1
 _SETTLING_STEPS = 500  # in fewer, a flat loss may only be the slow start that most networks have
 _FEWEST_POINTS = 5
+_MANY_DEAD = 0.1  # the share of a layer that is worth a word
 _OPEN_ENDED_EPOCHS = 200  # stands in for the plan of a run that goes on until it is stopped
 
 
@@ -62,14 +65,17 @@ def too_early(symptoms: Symptoms) -> bool:
     return len(symptoms.history) < _FEWEST_POINTS or _share_done(symptoms) < 0.25
 
 
-def reassurance(symptoms: Symptoms) -> str:
-    """What to say of a run in which `diagnose` finds nothing."""
+def reassurance(symptoms: Symptoms, shown: Snapshot) -> str:
+    """What to say of a run in which `diagnose` finds nothing. It agrees with the plots of the moment `shown`."""
     if too_early(symptoms):
         return "It is too early to tell how this run will go."
-    if symptoms.settings.early_stopping and _validation_turned(symptoms):
-        return (
-            f"It began to memorise after epoch {_best_epoch(symptoms):,.0f}, so early stopping goes back to about then."
-        )
+    if shown.kept_epoch is not None and _validation_turned(symptoms):
+        epoch = f"{round(shown.kept_epoch, 2):,.10g}"
+        return f"It went on to memorise its rows (overfitting) after epoch {epoch}, so early stopping keeps that epoch."
+    id, count, total = _deadest(vitals(symptoms.objective, shown.weights, symptoms.rows).dead)
+    if count > 1 and count >= _MANY_DEAD * total:
+        found = _died(symptoms, id, count, total)
+        return f"{found} That is common, and seldom costs accuracy while the others learn."
     return "I see nothing to mend in this run." if symptoms.finished else "Nothing to mend so far."
 
 
@@ -83,17 +89,24 @@ def _share_done(symptoms: Symptoms) -> float:
 
 
 def _dead(symptoms: Symptoms) -> Diagnosis | None:
-    dead = symptoms.vitals.dead
-    id = max(dead, key=lambda id: dead[id].mean(), default=None)
-    if id is None or dead[id].mean() < (0.5 if symptoms.loss > _STUCK or len(dead[id]) <= 16 else 0.75):
+    id, count, total = _deadest(symptoms.vitals.dead)
+    if count < total * (0.5 if symptoms.loss > _STUCK or total <= 16 else 0.75):
         return None
-    count, total = dead[id].sum(), len(dead[id])
-    share = "only" if total == 1 else "all" if count == total else "one" if count == 1 else "some"
-    found = fact(f"diagnosis.{share}_dead", count=count, total=total, layer=symptoms.network[id].name)
     remedy = remedies.other_activation("relu", "leaky_relu")
     if symptoms.haste > 3:  # it was the large steps that killed them
         remedy = remedies.together(remedy, remedies.lower_rate(symptoms.settings))
-    return Diagnosis("dead", found, remedy, id)
+    return Diagnosis("dead", _died(symptoms, id, count, total), remedy, id)
+
+
+def _deadest(dead: dict[int, np.ndarray]) -> tuple[int, int, int]:
+    """The layer with the largest share of dead neurons, how many they are, and of how many."""
+    counts = [(id, int(marks.sum()), len(marks)) for id, marks in dead.items()]
+    return max(counts, key=lambda each: each[1] / each[2], default=(OUTPUT, 0, 1))
+
+
+def _died(symptoms: Symptoms, id: int, count: int, total: int) -> Fact:
+    share = "only" if total == 1 else "all" if count == total else "one" if count == 1 else "some"
+    return fact(f"diagnosis.{share}_dead", count=count, total=total, layer=symptoms.network[id].name)
 
 
 def _rate_too_high(symptoms: Symptoms) -> Diagnosis | None:

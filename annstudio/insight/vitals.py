@@ -14,6 +14,7 @@ from annstudio.training.learner import Objective
 
 _MOST_ROWS, _FEWEST_ROWS = 256, 32
 _PRODUCTS = 2**24  # what a look may cost: about a millisecond
+_CLOSER = 8  # times as many rows confirm that a neuron is dead, since some fire for only a few
 _RANGES = {"sigmoid": (0, 1), "tanh": (-1, 1)}
 _FLAT = 0.01  # this near an end of its range, a curve has under 4% of its steepest slope
 _NEARLY_ALL = 0.95
@@ -28,34 +29,46 @@ class Vitals:
     saturated: dict[int, np.ndarray]  # (neurons,) bool: sigmoids and tanhs that are flat for nearly every row
 
 
-def sample_of(graph: Graph, rows: np.ndarray) -> np.ndarray:
+def sample_of(graph: Graph, rows: np.ndarray, times: int = 1) -> np.ndarray:
     """A few of the row numbers, evenly spread: as many as this network can be run on in a moment."""
-    count = min(len(rows), max(_FEWEST_ROWS, min(_MOST_ROWS, _PRODUCTS // graph.products)))
+    count = min(len(rows), times * max(_FEWEST_ROWS, min(_MOST_ROWS, _PRODUCTS // graph.products)))
     return rows[np.arange(count) * len(rows) // count]
 
 
 def vitals(objective: Objective, weights: np.ndarray, rows: np.ndarray) -> Vitals:
     """For one member's weights (size,), on a sample of its training rows."""
-    graph, rows = objective.graph, sample_of(objective.graph, rows)
-    program = traced(graph, weights[None], objective.inputs, rows)
-    dead, saturated = {}, {}
+    graph, few = objective.graph, sample_of(objective.graph, rows)
+    program = traced(graph, weights[None], objective.inputs, few)
+    dead, saturated = _silent(program), {}
+    for part in np.array_split(sample_of(graph, rows, _CLOSER), _CLOSER) if len(few) < len(rows) else ():
+        if any(marks.any() for marks in dead.values()):
+            silent = _silent(traced(graph, weights[None], objective.inputs, part))
+            dead = {id: marks & silent[id] for id, marks in dead.items()}
     for step in graph.steps[:-1]:  # the output is meant to be sure of itself
         function = step.operation.function if isinstance(step.operation, Activate) else ""
-        values = by_channel(program.values[step.output.index].data)
-        if function == "relu":
-            dead[step.owner] = values.max((0, 1, 3)) == 0
-        elif function in _RANGES:
-            low, high = _RANGES[function]
+        if function in _RANGES:
+            values, (low, high) = by_channel(program.values[step.output.index].data), _RANGES[function]
             flat = np.minimum(values - low, high - values) < _FLAT * (high - low)
             saturated[step.owner] = flat.mean((0, 1, 3)) >= _NEARLY_ALL
-    return Vitals(_gradient_sizes(objective, program, rows), dead, saturated)
+    with computing():
+        matrices = graph.matrices(gradients_of(objective, program, few))
+        return Vitals({id: float(np.sqrt(np.square(each).mean())) for id, each in matrices.items()}, dead, saturated)
 
 
-def _gradient_sizes(objective: Objective, program: Program, rows: np.ndarray) -> dict[int, float]:
+def _silent(program: Program) -> dict[int, np.ndarray]:
+    return {
+        step.owner: by_channel(program.values[step.output.index].data).max((0, 1, 3)) == 0
+        for step in program.graph.steps[:-1]
+        if step.operation == Activate("relu")
+    }
+
+
+def gradients_of(objective: Objective, program: Program, rows: np.ndarray) -> np.ndarray:
+    """(members, size): of the loss, for a program that has just run on these rows."""
     graph, loss = objective.graph, objective.loss
     gradients, start = np.zeros_like(program.weights), loss.start(graph)
     backward = program.backward(start, gradients)
     slot = program.gradients[start.index].data
     with computing():
         run([*loss.gradient(program.output, objective.wanted(rows[None]), slot, len(rows)), *backward])
-        return {id: float(np.sqrt(np.square(matrix).mean())) for id, matrix in graph.matrices(gradients).items()}
+    return gradients

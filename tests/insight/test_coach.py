@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -115,7 +117,28 @@ def test_overfitting_that_early_stopping_caught_is_explained_without_alarm():
     list(experiment)
     symptoms = Symptoms.of(project.network, experiment.training)
     assert diagnose(symptoms) == []
-    assert f"after epoch {experiment.training.state.position.kept_epoch:.0f}," in reassurance(symptoms)
+    for kept in (experiment.training.state.position.kept_epoch, 42):  # copies may keep one later than the lowest
+        assert f"after epoch {kept:.0f}," in reassurance(symptoms, replace(experiment.snapshot(), kept_epoch=kept))
+
+
+def test_dead_neurons_in_a_run_that_learned_are_counted_without_alarm():
+    project = toy("circle", [16], "relu", epochs=60)
+    experiment = Experiment(project)
+    experiment.training.objective.graph.matrices(experiment.training.state.weights)[FIRST][:, :5, -1] = -50
+    list(experiment)
+    symptoms = Symptoms.of(project.network, experiment.training)
+    assert diagnose(symptoms) == []
+    assert reassurance(symptoms, experiment.snapshot()).startswith("5 of the 16 ReLU neurons in Dense")
+
+
+def test_a_neuron_that_fires_for_one_row_is_not_dead():
+    training = Experiment(toy("circle", [1], "relu", rows=1500)).training
+    objective, rows, weights = training.objective, training.split.training[0], training.state.weights[0]
+    for way in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+        sums = np.sort(objective.inputs.matrix(rows)[:, :2] @ way)
+        for bias, dead in ((-sums[-2:].mean(), False), (-sums[-1] - 0.01, True)):
+            objective.graph.matrices(weights)[FIRST][0] = (*way, bias)
+            assert vitals(objective, weights, rows).dead[FIRST].tolist() == [dead]
 
 
 def test_the_model_holds_the_advice():

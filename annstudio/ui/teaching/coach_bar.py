@@ -14,6 +14,7 @@ from annstudio.project import edits
 from annstudio.project.dataset import Dataset, dataset_of
 from annstudio.project.project import Project
 from annstudio.project.runs import Run
+from annstudio.training.training import Snapshot
 from annstudio.ui.state.document import Document
 from annstudio.ui.state.jobs import LatestJob
 from annstudio.ui.widgets import Label, Notice, Offers
@@ -69,7 +70,7 @@ class CoachBar(Notice):
             self._say("Watching." if isinstance(subject, Experiment) else _WAITING)
 
     def _look_at_experiment(self) -> None:
-        experiment, snapshot, project = self._trainer.experiment, self._trainer.latest, self._document.project
+        experiment, snapshot, project = self._trainer.experiment, self._trainer.present, self._document.project
         if experiment and snapshot and project and project is not self._mended and not self._job.active:
             objective, rows = experiment.training.objective, experiment.training.split.training[0]
             symptoms = Symptoms(
@@ -78,7 +79,8 @@ class CoachBar(Notice):
             self._look(lambda _: symptoms)
 
     def _look(self, symptoms: Callable[[Progress], Symptoms]) -> None:
-        self._job.start(lambda progress: _opinion(symptoms(progress)), self._give)
+        if shown := self._trainer.present:
+            self._job.start(lambda progress: _opinion(symptoms(progress), shown), self._give)
 
     def _name_divergence(self) -> None:
         if project := self._document.project:
@@ -133,5 +135,5 @@ def _symptoms_of(project: Project, run: Run, dataset: Dataset | None, progress: 
     return Symptoms(project.network, project.settings, objective, rows, run.state.weights[0], run.history, run.finished)
 
 
-def _opinion(symptoms: Symptoms) -> Diagnosis | str:
-    return next(iter(coach.diagnose(symptoms)), None) or coach.reassurance(symptoms)
+def _opinion(symptoms: Symptoms, shown: Snapshot) -> Diagnosis | str:
+    return next(iter(coach.diagnose(symptoms)), None) or coach.reassurance(symptoms, shown)
