@@ -1,14 +1,15 @@
 """What a network makes of one picture: its feature maps, and the places that its answer rests on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from annstudio.data.pictures import PictureEncoder
 from annstudio.data.pictures.encoder import PIXELS
+from annstudio.engine.activations import Activate
 from annstudio.engine.evaluator import Inputs, traced
-from annstudio.engine.graph import Graph
-from annstudio.engine.pictures import Augment, Convolve
+from annstudio.engine.graph import Graph, Value
+from annstudio.engine.pictures import Augment, Convolve, Pool
 from annstudio.model.model import Model
 from annstudio.progress import Progress, portion, silent
 
@@ -18,24 +19,60 @@ _DOING = "Finding where it looked"
 
 
 @dataclass(frozen=True)
+class Window:
+    """The square that a layer slides over its input. It has filters, or else it pools."""
+
+    given: np.ndarray  # (channels, height, width)
+    size: int
+    stride: int
+    padding: int = 0
+    kernels: np.ndarray | None = None  # (filters, size, size, channels)
+    biases: np.ndarray | None = None
+    activation: str = "linear"
+    pools: str = ""
+
+    def corner(self, row: int, column: int) -> tuple[int, int]:
+        """Of the patch that makes a cell of the layer's maps. It may lie in the padding."""
+        return row * self.stride - self.padding, column * self.stride - self.padding
+
+    def patch(self, row: int, column: int) -> np.ndarray:
+        """(size, size, channels)."""
+        top, left = (start + self.size for start in self.corner(row, column))
+        padded = np.pad(self.given, ((0, 0), (self.size,) * 2, (self.size,) * 2))
+        return np.moveaxis(padded[:, top : top + self.size, left : left + self.size], 0, -1)
+
+
+@dataclass(frozen=True)
 class Seen:
     """One layer's view of a picture."""
 
     layer: int
     maps: np.ndarray  # (channels, height, width)
-    filters: np.ndarray | None  # (channels, kernel, kernel, the layer's input channels), if it has any
+    window: Window | None
+
+    @property
+    def filters(self) -> np.ndarray | None:
+        return self.window.kernels if self.window else None
 
 
 def feature_maps(graph: Graph, weights: np.ndarray, picture: Inputs) -> list[Seen]:
     """For each layer that makes a picture, in order. `weights` (size,) are one member's."""
-    values, found = traced(graph, weights[None], picture, np.zeros(1, np.intp)).values, {}
-    filters: dict[int, np.ndarray] = {}
+    values, found = traced(graph, weights[None], picture, np.zeros(1, np.intp)).values, dict[int, Seen]()
+
+    def maps(value: Value) -> np.ndarray:
+        return values[value.index].data[0, ..., 0].swapaxes(0, 1)
+
     for step in graph.steps:
-        if isinstance(step.operation, Convolve):
-            filters[step.owner] = step.operation.kernels(step.views(weights)["weights"])
-        if step.output.shape.kind == "picture" and not isinstance(step.operation, Augment):
-            maps = values[step.output.index].data[0, ..., 0].swapaxes(0, 1)
-            found[step.owner] = Seen(step.owner, maps, filters.get(step.owner))
+        operation, window = step.operation, None
+        if isinstance(operation, Convolve):
+            matrix, slide = step.views(weights)["weights"], (operation.kernel, operation.stride, operation.padding)
+            window = Window(maps(step.inputs[0]), *slide, operation.kernels(matrix), matrix[:, -1])
+        elif isinstance(operation, Pool):
+            window = Window(maps(step.inputs[0]), operation.size, operation.size, pools=operation.kind)
+        elif isinstance(operation, Activate) and step.owner in found and (before := found[step.owner].window):
+            window = replace(before, activation=operation.function)
+        if step.output.shape.kind == "picture" and not isinstance(operation, Augment):
+            found[step.owner] = Seen(step.owner, maps(step.output), window)
     return list(found.values())
 
 

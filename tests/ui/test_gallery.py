@@ -89,7 +89,7 @@ def test_filters_and_mistakes_follow_the_run(qtbot, window, gallery):
     qtbot.waitUntil(lambda: bool(maps.sheet.bands))
     first = maps.sheet.bands[0]
     assert first.seen.maps.shape == (16, 16, 16) and first.seen.filters.shape == (16, 3, 3, 3) and first.shown < 16
-    qtbot.mouseClick(maps.sheet, LEFT, pos=QPoint(20, 40))
+    qtbot.mouseClick(maps.sheet, LEFT, pos=QPoint(20, 10))
     assert maps.sheet.bands[0].shown == 16 and not maps.grab().isNull()
 
     mistakes = shown(qtbot, window, "results", MistakesGallery)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRect, QSize, Qt, QTimer
+from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -13,10 +13,24 @@ from annstudio.data.pictures.encoder import PIXELS
 from annstudio.insight.looking import Seen, feature_maps
 from annstudio.ui import theme
 from annstudio.ui.gallery.closeup import PictureView
+from annstudio.ui.pages.build.kernel import Enlarged
 from annstudio.ui.pages.page import Page
 from annstudio.ui.state.document import Document
 from annstudio.ui.state.jobs import LatestJob
-from annstudio.ui.widgets import Box, Button, Choice, Divider, EmptyState, Label, Panel, column, counted, row, scrolling
+from annstudio.ui.widgets import (
+    Box,
+    Button,
+    Choice,
+    Divider,
+    EmptyState,
+    Label,
+    Panel,
+    column,
+    counted,
+    row,
+    scrolling,
+    stack,
+)
 from annstudio.ui.widgets.figure_numbers import Columns
 from annstudio.ui.widgets.painting import LEFT, as_image, paint_image, write
 from annstudio.ui.widgets.picture import Picture
@@ -37,11 +51,15 @@ class _Band:
 
 
 _ABOUT = "Press Train to watch the filters form, and to see what each layer makes of a picture."
+_KEY = "Small squares are filters; large ones are what they find here (blue above zero). Click one to enlarge it."
+_COLOURS = {1: ["The picture, scaled"], 3: ["Red", "Green", "Blue"]}
 _FROZEN = "The pretrained network’s filters are frozen. To watch filters form, choose the template “From scratch”."
 
 
 class Sheet(QWidget):
-    """One line of maps for each layer. A click selects the layer, which then shows them all."""
+    """One line of maps for each layer. A click on its name selects the layer, which then shows them all."""
+
+    opened = Signal(int, int)  # a layer, and which of its maps was clicked
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -61,8 +79,17 @@ class Sheet(QWidget):
         self._arrange()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if above := [band.seen.layer for band in self.bands if band.top <= event.position().y()]:
-            self._document.select([] if above[-1] in self._document.selection else above[-1:])
+        at = event.position().toPoint()
+        if band := next((band for band in reversed(self.bands) if band.top <= at.y()), None):
+            layer = band.seen.layer
+            if hit := [index for index in range(band.shown) if self.tile(band, index).contains(at)]:
+                self.opened.emit(layer, hit[0])
+            elif at.y() < band.top + _HEADING:
+                self._document.select([] if layer in self._document.selection else [layer])
+
+    def tile(self, band: _Band, index: int) -> QRect:
+        line, place = divmod(index, self._across)
+        return QRect(1 + place * (_TILE + _GAP), band.top + _HEADING + line * band.line, _TILE, band.line)
 
     def picture(self) -> Picture:
         size = QSize(self.width(), max(1, self.minimumHeight()))
@@ -88,9 +115,7 @@ class Sheet(QWidget):
         for band in self.bands:
             self._paint_heading(painter, band)
             for index in range(band.shown):
-                line, place = divmod(index, self._across)
-                tile = QRect(1 + place * (_TILE + _GAP), band.top + _HEADING + line * band.line, _TILE, band.line)
-                if tile.intersects(area):
+                if (tile := self.tile(band, index)).intersects(area):
                     self._paint_tile(painter, band.seen, index, tile)
 
     @property
@@ -132,7 +157,11 @@ def _filter_image(kernel: np.ndarray, first: bool) -> QImage:
     """A first layer's filter on colour pictures is itself a colour picture. Others show their strongest channel."""
     if first and kernel.shape[2] == 3:
         return as_image((127.5 + 127 * kernel / (abs(kernel).max() or 1)).astype(np.uint8))
-    return _shaded(kernel[..., np.square(kernel).sum((0, 1)).argmax()])
+    return _shaded(kernel[..., _strongest_channel(kernel)])
+
+
+def _strongest_channel(kernel: np.ndarray) -> int:
+    return int(np.square(kernel).sum((0, 1)).argmax())
 
 
 class FeatureMaps(Page):
@@ -147,15 +176,23 @@ class FeatureMaps(Page):
         self.picture, self.label, self.sheet = PictureView("Picture", 64), Choice(name="Class"), Sheet(document)
         self.another = Button("Another", self._next, icon="shuffle", help="Show another picture of this class")
         self.label.setFixedWidth(150)
-        key = "Small squares are filters; large ones are what they find here. Blue is above zero, orange below."
-        controls = row(self.label, self.another, None, FigureButton(self.sheet))
-        words = column(controls, Label(key, "small", "muted", wrap=True), gap=theme.XS)
+        self.enlarged, self.channel = Enlarged(), Choice(name="Input that is worked out", widest=130)
+        self.back = Button("All maps", self._close, "quiet", "arrow-left")
+        self._open: tuple[int, int] | None = None  # the layer and the map that are enlarged
+        self._key = Label(_KEY, "small", "muted", wrap=True)
+        controls = row(self.label, self.another, None, FigureButton(self.sheet, self.enlarged))
+        words = column(controls, row(self.back, self.channel, self._key, grow=self._key), gap=theme.XS)
         head = row(self.picture, words, gap=theme.M, margin=theme.M, grow=words)
-        body = scrolling(column(self.sheet, None, margin=(theme.M, theme.XS)))
+        margin = (theme.M, theme.XS)
+        faces = column(self.sheet, None, margin=margin), column(self.enlarged, margin=margin)
+        self._body = body = stack(*map(scrolling, faces))
         self._filled = Box(column(head, Divider(), body, gap=0, grow=body))
         self.empty = EmptyState("squares-four", "", _ABOUT)
         self.setLayout(column(Panel(column(self._filled, self.empty))))
         self.label.edited.connect(self._look)
+        self.sheet.opened.connect(self.enlarge)
+        self.channel.edited.connect(self._show_open)
+        document.opened.connect(self._close)
         self._timer.timeout.connect(self.refresh)
         document.trainer.snapshot.connect(self._look_soon)
 
@@ -170,6 +207,40 @@ class FeatureMaps(Page):
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
+    def enlarge(self, layer: int = -1, index: int = 0) -> None:
+        """By default, the first layer's first map, as soon as there is one."""
+        self._open = layer, index
+        self.channel.set_choices({})
+        self._show_open()
+        self.enlarged.setFocus()
+
+    def _close(self) -> None:
+        self._open = None
+        self._show_open()
+
+    def _show(self, layers: list[Seen]) -> None:
+        self.sheet.set_layers(layers)
+        self._show_open()
+
+    def _show_open(self) -> None:
+        (layer, index), project = self._open or (None, 0), self.document.project
+        seen = next((each for each in self.sheet.layers if layer in (each.layer, -1) and index < len(each.maps)), None)
+        seen = seen if seen and project and seen.layer in project.network.ids else None
+        self._body.setCurrentIndex(seen is not None)
+        self.back.setVisible(seen is not None)
+        self.channel.setVisible(bool(seen and seen.filters is not None and seen.filters.shape[-1] > 1))
+        self._key.setText(_KEY if seen is None else "Point at a cell to see how it is made." * bool(seen.window))
+        if seen is None or project is None:
+            return
+        channels, first = len(seen.window.given) if seen.window else 0, seen is self.sheet.layers[0]
+        names = _COLOURS[channels] if first and channels in _COLOURS else [f"Input {n + 1}" for n in range(channels)]
+        if seen.filters is not None and self.channel.count() != channels:
+            self.channel.set_choices(dict(enumerate(names)))
+            self.channel.set_value(_strongest_channel(seen.filters[index]))
+        channel = index if seen.filters is None else self.channel.value()
+        titles = names[channel] if names else "", f"{project.network[seen.layer].name}, map {index + 1}"
+        self.enlarged.show_map(seen, index, channel, titles)
+
     def _next(self) -> None:
         self._turn += 1
         self._look()
@@ -177,7 +248,8 @@ class FeatureMaps(Page):
     def _look_soon(self) -> None:
         if self.isVisible() and not self._timer.isActive():
             # A snapshot can come before the news that the pictures have changed.
-            self.refresh() if self._filled.isHidden() else self._timer.start()
+            at_once = self._filled.isHidden() or self.document.trainer.state != "training"
+            self.refresh() if at_once else self._timer.start()
 
     def _look(self) -> None:
         snapshot, preprocessing, pictures = self.document.trainer.latest, self.document.preprocessing, self._pictures
@@ -188,7 +260,7 @@ class FeatureMaps(Page):
         self.empty.setVisible(self._filled.isHidden())
         if frozen or not (snapshot and pictures and preprocessing):
             self._job.cancel()
-            self.sheet.set_layers([])
+            self._show([])
         else:
             rows = pictures.classes[self.label.value()]
             picture = pictures.pixels[rows[self._turn % len(rows)]]
@@ -196,4 +268,4 @@ class FeatureMaps(Page):
             work = partial(
                 feature_maps, snapshot.graph, snapshot.weights, preprocessing.encoder.encode({PIXELS: picture[None]})
             )
-            self._job.start_when_free(lambda _: work(), self.sheet.set_layers)
+            self._job.start_when_free(lambda _: work(), self._show)
