@@ -1,15 +1,19 @@
 """The manual, read from the Markdown files that ship with the app."""
 
 import re
+from collections.abc import Iterator
 from itertools import product
-from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, QUrl
 from PySide6.QtGui import (
     QDesktopServices,
     QFont,
     QImage,
+    QKeySequence,
     QResizeEvent,
+    QShortcut,
+    QTextBlock,
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
@@ -18,25 +22,16 @@ from PySide6.QtGui import (
     QTextLength,
     QTextTable,
 )
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QTextEdit, QWidget
 
 from annstudio.shipped import DOCS
 from annstudio.ui import theme
-from annstudio.ui.widgets import Divider, row
+from annstudio.ui.shell import manual
+from annstudio.ui.widgets import Box, Divider, column, row
 
-_ORDER = (
-    *("first-model", "data", "shaping-data", "build", "layers-and-training", "results", "exports"),  # the main job
-    *("forecasting", "text", "pictures", "pretrained", "neurons", "learning"),
-    *("install", "limits", "cli-and-api", "performance", "file-format", "architecture"),
-)
 _WIDEST_PICTURE = 1100
 _HEADING_SIZES = {1: 24, 2: 17}
-
-
-def topics() -> dict[Path, str]:
-    """Each page of the manual with its title, those that follow the main job first."""
-    files = sorted(DOCS.glob("*.md"), key=lambda file: ((*_ORDER, file.stem).index(file.stem), file.stem))
-    return {file: file.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for file in files}
+_LINK = Qt.ItemDataRole.UserRole
 
 
 class Help(QDialog):
@@ -44,28 +39,72 @@ class Help(QDialog):
         super().__init__(parent)
         self.setWindowTitle("ANN Studio Help")
         self.resize((parent.screen().availableSize() * 0.9).boundedTo(QSize(1100, 820)))
-        self._topics = topics()
+        self.page = ""
+        self.query = QLineEdit(placeholderText="Search", clearButtonEnabled=True, maxLength=200)
+        self.query.setAccessibleName("Search the manual")
+        self.query.addAction(theme.icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
         self.contents, self.text = QListWidget(), Reader()
         self.contents.setAccessibleName("Topics")
-        self.contents.setFixedWidth(230)
         self.contents.setWordWrap(True)
+        self.contents.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.addItems(list(self._topics.values()))
-        self.setLayout(row(row(self.contents, margin=theme.M), Divider(upright=True), self.text, gap=0))
-        self.contents.currentRowChanged.connect(self._show)
+        side = Box(column(self.query, self.contents, margin=theme.M))
+        side.setFixedWidth(270)
+        self.setLayout(row(side, Divider(upright=True), self.text, gap=0))
+        self.query.textChanged.connect(self._list)
+        self.contents.currentItemChanged.connect(self._choose)
         self.text.anchorClicked.connect(self._follow)
-        theme.changed.connect(self._show)
-        self.contents.setCurrentRow(0)
+        theme.changed.connect(self._list)
+        QShortcut(QKeySequence.StandardKey.Find, self, self.query.setFocus)
+        self._list()
+
+    def open_page(self, page: str, anchor: str = "") -> None:
+        self.page = page
+        self.query.clear()
+        self._list()
+        self.text.go_to(anchor, [])
+
+    def _list(self) -> None:
+        """The pages under their jobs, or else what the search finds."""
+        contents, query = self.contents, self.query.text().strip()
+        with QSignalBlocker(contents):  # Qt chooses a neighbour as the chosen item goes
+            contents.clear()
+        if query:
+            found = manual.search(query)
+            self._add_heading("Best match first" if found else "Nothing found. Try another word, or the Glossary.")
+            for page, title, heading, _ in found:
+                self._add(title if heading == title else f"{heading} · {title}", page, manual.anchor_of(heading))
+            contents.setCurrentRow(1)
+            return
+        for job, pages in manual.jobs().items():
+            self._add_heading(job)
+            for page, title in pages.items():
+                item = self._add(title, page)
+                if page == (self.page or page):
+                    contents.setCurrentItem(item)
+
+    def _add(self, words: str, page: str, anchor: str = "") -> QListWidgetItem:
+        item = QListWidgetItem(words, self.contents)
+        item.setData(_LINK, (page, anchor))
+        return item
+
+    def _add_heading(self, words: str) -> None:
+        item = QListWidgetItem(words, self.contents)
+        item.setFlags(Qt.ItemFlag.NoItemFlags)
+        item.setFont(theme.font("caption"))
+        item.setForeground(theme.color("accent"))
+
+    def _choose(self, item: QListWidgetItem | None) -> None:
+        if item and (link := item.data(_LINK)):
+            self.page, anchor = link
+            self.text.show_page(manual.markdown_of(self.page))
+            self.text.go_to(anchor, manual.patterns_for(self.query.text()))
 
     def _follow(self, link: QUrl) -> None:
         if link.scheme() == "https":
             QDesktopServices.openUrl(link)
-        elif (file := DOCS / link.path()) in self._topics:
-            self.contents.setCurrentRow(list(self._topics).index(file))
-
-    def _show(self) -> None:
-        if self._topics:
-            self.text.show_page(list(self._topics)[self.contents.currentRow()].read_text(encoding="utf-8"))
+        elif (page := link.path() or self.page) in manual.pages():
+            self.open_page(page, link.fragment())
 
 
 class Reader(QTextBrowser):
@@ -83,6 +122,25 @@ class Reader(QTextBrowser):
             if isinstance(frame, QTextTable):
                 _rule(frame)
         self._fit_pictures()
+
+    def go_to(self, anchor: str, marked: list[re.Pattern[str]]) -> None:
+        """Scrolls to a heading, and marks some words wherever they are."""
+        document, marks = self.document(), []
+        for block in _blocks(document):
+            if anchor and block.blockFormat().headingLevel() > 1 and manual.anchor_of(block.text()) == anchor:
+                self.verticalScrollBar().setValue(
+                    round(document.documentLayout().blockBoundingRect(block).top()) - theme.M
+                )
+                anchor = ""
+            for hit in (hit for pattern in marked for hit in pattern.finditer(block.text())):
+                mark: Any = QTextEdit.ExtraSelection()
+                cursor = QTextCursor(document)
+                cursor.setPosition(block.position() + hit.start())
+                cursor.setPosition(block.position() + hit.end(), QTextCursor.MoveMode.KeepAnchor)
+                mark.cursor = cursor
+                mark.format.setBackground(theme.color("warning", 0.25))
+                marks.append(mark)
+        self.setExtraSelections(marks)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -122,8 +180,7 @@ def _typeset(document: QTextDocument) -> None:
     """Qt sets Markdown with no air between its lines."""
     document.setDocumentMargin(theme.XL)
     document.setIndentWidth(theme.XL)
-    block = document.begin()
-    while block.isValid():
+    for block in _blocks(document):
         cursor, shape = QTextCursor(block), block.blockFormat()
         cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
         if cursor.charFormat().isImageFormat():
@@ -140,4 +197,7 @@ def _typeset(document: QTextDocument) -> None:
             shape.setLineHeight(130, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
             shape.setBottomMargin(0 if cursor.currentTable() or block.textList() else theme.M)
         cursor.setBlockFormat(shape)
-        block = block.next()
+
+
+def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
+    return map(document.findBlockByNumber, range(document.blockCount()))
