@@ -12,6 +12,7 @@ from annstudio.data.split import Splitting
 from annstudio.data.table import Table
 from annstudio.network.layers import Input
 from annstudio.network.network import INPUT, Network
+from annstudio.project.teaching.steps import Lesson
 from annstudio.training.settings import Settings
 
 PROJECT_SUFFIX = ".annproj"
@@ -92,7 +93,7 @@ class Project:
     positions: dict[int, tuple[float, float]] = field(default_factory=dict)  # of cards; the rest are laid out
     test: Table | None = None  # a separate file to score on
     toy: Toy | None = None
-    lesson: str = ""
+    lesson: Lesson | None = None
     notes: tuple[CanvasNote, ...] = ()
     unfolded: frozenset[int] = frozenset()  # a block that has any of these layers shows them all
 

@@ -15,7 +15,7 @@ sys.path.insert(0, str(HERE))
 
 from notices import gather_licences
 
-FILE_TYPES = {"annproj": "ANN Studio project", "annmodel": "ANN Studio model"}
+FILE_TYPES = {"annproj": "ANN Studio project", "annmodel": "ANN Studio model", "annlesson": "ANN Studio lesson"}
 COMPILED = ["chardet", "pyreadstat"]  # which hides their imports
 UNUSED_MODULES = ["PySide6.QtNetwork", "pyqtgraph.examples", "readline", "setuptools", "sqlite3", "tkinter"]
 UNUSED_FILES = [

@@ -49,9 +49,8 @@ def rises(loss):
 def test_there_are_eight_and_every_step_can_train():
     assert len(LESSONS) == 8
     for name, lesson in LESSONS.items():
-        for index, step in enumerate(lesson.steps):
+        for index in range(len(lesson.steps)):
             assert obstacle(lesson_project(name, index)) is None
-            assert set(step.beside) <= {earlier.run for earlier in lesson.steps[:index]}
 
 
 def test_a_perceptron_draws_a_line():

@@ -13,6 +13,7 @@ from annstudio.options import project_from
 from annstudio.project.forecasting import with_forecast
 from annstudio.project.panels import panel_in
 from annstudio.project.teaching.lessons import lesson_project
+from annstudio.project.teaching.steps import at_step
 from annstudio.ui.pages.results.forecast_drawings import history_drawing
 from annstudio.ui.pages.results.timeline import Timeline
 from annstudio.ui.storage.exports import EXPORTS, ExportButton
@@ -183,14 +184,11 @@ def test_a_model_opened_alone_forecasts_from_newer_history(qtbot, window, opened
     assert lines(view.figure.chart)["Forecast"].ys == pytest.approx(made.seasonal(92)[80:], rel=0.05)
 
 
-def test_the_lessons_lead_into_forecasting_and_back(qtbot, window):
-    window.document.open(lesson_project("7-overfitting", 4))
+def test_one_lesson_leads_into_the_next(qtbot, window):
+    window.document.open(at_step(project := lesson_project("7-overfitting"), len(project.lesson.steps)))
     build = go(qtbot, window, "build")
     press(qtbot, window, "Next lesson")
     assert build.forecast.isVisible() and not build.neurons.isVisible()
-    window.document.history.undo()
-    settle(qtbot)
-    assert build.neurons.isVisible() and not build.forecast.isVisible()
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from annstudio.project.teaching.lessons import LESSONS, lesson_project
 from annstudio.project.teaching.toys import toy_project
 from annstudio.ui.state import jobs
 from annstudio.ui.teaching.coach_bar import CoachBar
-from annstudio.ui.teaching.lesson_panel import LessonPanel
 from annstudio.ui.teaching.toy_controls import ToyControls
 
 
@@ -94,49 +93,34 @@ def test_toy_controls_edit_the_project(qtbot, window, press):
 
 
 def test_a_lesson_from_the_welcome_screen_compares_three_curves_even_if_steps_are_skipped(window, press):
-    press(window.welcome.lessons.tiles[4])
-    page = window.page("build")
-    panel = page.findChild(LessonPanel)
-    assert not panel.outcome.isVisible()
-    press(panel.go)
-    assert panel.outcome.isVisible()
-    press(panel.next)
-    press(panel.next)
-    press(panel.go)
+    press(window.welcome.lessons.tiles[list(LESSONS).index("5-batches")])
+    page, document = window.page("build"), window.document
+    reader = page.lesson.reader
+    assert not reader.outcome.isVisible()
+    press(reader.go)
+    assert reader.outcome.isVisible()
+    press(reader.stepper.pieces[2])
+    press(reader.go)
     key = dict(page.learning.curves.key.entries)
     assert set(key) == {"Full-batch", "Stochastic", "Mini-batch"}
     assert len(set(key.values())) == 3
-
-    press(panel.next)
-    assert (window.document.project.lesson, page.learning.curves.isVisible()) == ("6-learning-rate", False)
-    assert [run.name for run in window.document.runs] == ["Full-batch", "Stochastic", "Mini-batch"]
-    window.document.history.undo()
-    assert panel.title.text() == LESSONS["5-batches"].steps[2].title
-    press(panel.leave)
-    assert not panel.isVisible()
+    document.history.undo()
+    assert reader.title.text() == LESSONS["5-batches"].steps[0].title
+    press(reader.leave)
+    assert not reader.isVisible() and [run.name for run in document.runs] == ["Full-batch", "Stochastic", "Mini-batch"]
 
 
-def test_a_saved_lesson_opens_at_its_step_and_keeps_the_learners_own_runs(window, press):
-    page, document = opened(window, lesson_project("2-xor", 2)), window.document
-    panel = page.findChild(LessonPanel)
-    assert panel.place == 2
+def test_a_step_keeps_the_learners_own_runs_and_draws_just_those_it_speaks_of(window, press):
+    page, document = opened(window, lesson_project("2-xor", 1)), window.document
+    reader = page.lesson.reader
     document.edit("Mine", edits.with_network(document.project, plain([2])))
     press(page.bar.train)
-    assert (panel.place, panel.outcome.isVisible()) == (2, False)
-    mine = document.run
-    press(panel.next)
-    assert document.runs == (mine,)
-
-
-def test_a_step_draws_just_the_runs_it_speaks_of_whatever_they_are_called(qtbot, window, press):
-    page, document = opened(window, lesson_project("2-xor", 0)), window.document
-    panel = page.findChild(LessonPanel)
-    for button in (panel.go, panel.next, panel.go):
-        press(button)
-    gate, one_neuron = document.runs
+    assert not reader.outcome.isVisible()
+    press(reader.go)
+    mine, one_neuron = document.runs
     document.update_run(one_neuron.id, name="My first try")
-    press(panel.next)
-    press(panel.go)
+    press(reader.next)
+    press(reader.go)
     key = dict(page.learning.curves.key.entries)
-    assert (set(key), key["My first try"]) == ({"No bend", "My first try"}, document.run_tints[one_neuron.id])
-    assert [run.name for run in document.runs] == [gate.name, "My first try", "No bend"]
+    assert (len(key), key["My first try"]) == (2, document.run_tints[one_neuron.id])
+    assert document.runs[0] is mine

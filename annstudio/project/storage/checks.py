@@ -6,11 +6,12 @@ from annstudio import limits
 from annstudio.archive import require, require_array
 from annstudio.data.encodings import ENCODINGS
 from annstudio.data.shaping.made import are_sound
-from annstudio.data.shaping.shaped import Shaping, made_in
+from annstudio.data.shaping.shaped import Shaped, Shaping, made_in
 from annstudio.network.checks import check_network
 from annstudio.project.giveaways import without_giveaways
 from annstudio.project.project import Project
 from annstudio.project.runs import Run
+from annstudio.project.teaching.steps import Lesson
 from annstudio.training.state import CURVES
 
 _FARTHEST_CARD = 1e9
@@ -19,6 +20,7 @@ _FARTHEST_CARD = 1e9
 def check_project(project: Project) -> None:
     frame, splitting = project.data.frame, project.design.splitting
     check_network(project.network)
+    require(not (project.toy and isinstance(project.data, Shaped)), "a toy is not shaped")
     require([column.name for column in project.columns] == list(frame), "the design has the table's columns")
     for column in project.columns:
         encoding, cells = ENCODINGS[column.kind], frame[column.name]
@@ -37,6 +39,10 @@ def check_project(project: Project) -> None:
         require(inside and np.isfinite(weight.value), "typed weights lie in their layers")
     places = (*project.positions.values(), *(note.offset for note in project.notes))
     require(all(abs(at) < _FARTHEST_CARD for place in places for at in place), "cards are near")
+
+
+def check_lesson(lesson: Lesson) -> None:
+    require(0 <= lesson.place <= len(lesson.steps) - (lesson.mode == "writing"), "the lesson is at one of its steps")
 
 
 def check_shaping(shaping: Shaping) -> None:

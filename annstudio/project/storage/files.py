@@ -1,33 +1,31 @@
 """Saving and opening a project with its data and runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import numpy as np
-import pandas as pd
-from msgspec import Struct
+from msgspec import Meta, Struct, structs
 
 from annstudio import archive
-from annstudio.data.shaping.made import Made
-from annstudio.data.shaping.rules import Rule
-from annstudio.data.shaping.shaped import File, Shaped, Shaping, shaping_of
-from annstudio.data.table import Reading, Table
+from annstudio.data.table import Table
 from annstudio.model.model import Model, ModelRecord
 from annstudio.pretrained import store
 from annstudio.pretrained.catalogue import RELEASES
 from annstudio.progress import Progress, silent
 from annstudio.project.project import CanvasNote, Design, Project, Toy
 from annstudio.project.runs import Run
-from annstudio.project.sources import SOURCES, source_of
+from annstudio.project.sources import source_of
 from annstudio.project.sources.source import Arrays
-from annstudio.project.storage.checks import check_project, check_run, check_shaping
+from annstudio.project.storage.checks import check_lesson, check_project, check_run
+from annstudio.project.storage.tables import Data, Load, pack_data, unpack_data
+from annstudio.project.teaching.script import Line, Script, Text
+from annstudio.project.teaching.steps import MOST_STEPS, Lesson, Mode, Step, handed_out
 from annstudio.scoring.evaluation import Evaluation
 from annstudio.training.state import History, Position, State
 
-Load = Callable[[str], np.ndarray]
-
+_SETUP = ("design", "positions", "toy", "notes", "unfolded")  # of a project, and of each step of its lesson
+_OF_LESSON = ("title", "place", "mode", "student", "shipped")
 _PLAIN = ("name", "id", "lesson", "design", "data", "finished", "seconds")  # of a run, saved as they are
 
 
@@ -36,18 +34,6 @@ class Saved:
     project: Project
     runs: Sequence[Run] = ()
     chosen: int | None = None  # the place in `runs` of the one used for prediction
-
-
-class _Table(Struct):
-    name: str
-    reading: Reading
-    columns: dict[str, list[str] | None]  # a text column's categories, which its array indexes
-
-
-class _Shaping(Struct):
-    appended: list[_Table]
-    made: tuple[Made, ...]
-    rules: tuple[Rule, ...]
 
 
 class _Run(Struct):
@@ -64,58 +50,112 @@ class _Run(Struct):
     unknown: int
 
 
-class _Project(Struct):
-    source: str
-    extras: dict[str, Any]
-    data: _Table
-    test: _Table | None
+class _Step(Struct):
+    script: Script
+    answers: tuple[Text | float, ...]
+    data: Annotated[int, Meta(ge=0)]  # 0 for the project's own, and then the lesson's
     design: Design
     positions: dict[int, tuple[float, float]]
     toy: Toy | None
-    lesson: str
+    notes: tuple[CanvasNote, ...]
+    unfolded: frozenset[int]
+
+
+class _Lesson(Struct):
+    data: Annotated[list[Data], Meta(max_length=MOST_STEPS)]
+    steps: Annotated[list[_Step], Meta(min_length=1, max_length=MOST_STEPS)]
+    title: Line
+    place: int
+    mode: Mode
+    student: Line
+    shipped: Line
+
+
+class _Project(Data, kw_only=True):
+    design: Design
+    positions: dict[int, tuple[float, float]]
+    toy: Toy | None
     runs: list[_Run]
     chosen: int | None
-    shaping: _Shaping | None = None
-    releases: list[str] = []  # the pretrained networks that it holds
+    releases: tuple[str, ...] = ()  # the pretrained networks that it holds
     notes: tuple[CanvasNote, ...] = ()
     unfolded: frozenset[int] = frozenset()
+    teaching: _Lesson | None = None
 
 
 def save_project(path: Path, saved: Saved, progress: Progress = silent) -> None:
-    project, source = saved.project, source_of(saved.project)
-    extras, own = source.saved()
-    arrays = {f"data/{name}": array for name, array in own.items()}
-    data = _pack_table(shaping_of(project.data).files[0].table, "data", arrays)
-    shaping = _pack_shaping(project.data.shaping, arrays) if isinstance(project.data, Shaped) else None
-    test = _pack_table(project.test, "test", arrays) if project.test else None
-    runs = [_pack_run(run, f"runs/{index}", arrays) for index, run in enumerate(saved.runs)]
-    releases = {name for run in saved.runs for name in run.model.encoder.releases}
-    if project.network.is_pretrained and source.release and store.is_at_hand(RELEASES[source.release]):
-        releases.add(source.release)
-    arrays |= store.packed(releases)
-    parts = project.design, project.positions, project.toy, project.lesson
-    record = _Project(source.kind, extras, data, test, *parts, runs, saved.chosen, shaping, sorted(releases))
-    record.notes, record.unfolded = project.notes, project.unfolded
+    archive.write(path, "project", *_packed(saved), progress)
+
+
+def save_lesson(path: Path, project: Project, progress: Progress = silent) -> None:
+    """A lesson's file is a project at its first step, with nothing of its author's work or computer."""
+    record, arrays = _packed(Saved(handed_out(project)))
+    for data in (record, *(record.teaching.data if record.teaching else ())):
+        data.forget_folders()
     archive.write(path, "project", record, arrays, progress)
 
 
 def open_project(path: Path, progress: Progress = silent) -> Saved:
     with archive.opened(path, "project", _Project) as (record, load):
-        data = _unpack_table(record.data, "data", load, progress)
-        data = SOURCES[record.source].restored(data, record.extras, lambda name: load(f"data/{name}"))
-        if record.shaping:
-            archive.require(record.source in ("table", "series") and not record.toy, "only a table is shaped")
-            data = _unpack_shaping(record.shaping, data, load).applied()
-        test = _unpack_table(record.test, "test", load, silent) if record.test else None
+        project = _set_up(record, *unpack_data(record, load, progress))
         runs = [_unpack_run(run, f"runs/{index}", load) for index, run in enumerate(record.runs)]
         store.unpack([*record.releases, *(name for run in runs for name in run.model.encoder.releases)], load)
-        project = Project(data, record.design, record.positions, test, record.toy, record.lesson)
-        project = replace(project, notes=record.notes, unfolded=record.unfolded)
-        check_project(project)
-        for run in runs:
-            check_run(run, project)
+        if record.teaching:
+            project = replace(project, lesson=_unpack_lesson(record.teaching, project, load))
+        for each in _setups(project):
+            for run in runs:
+                check_run(run, each)
         archive.require(record.chosen is None or 0 <= record.chosen < len(runs), "the chosen run exists")
         return Saved(project, [_with_keys(run, project) for run in runs], record.chosen)
+
+
+def _packed(saved: Saved) -> tuple[_Project, Arrays]:
+    project = saved.project
+    data, arrays = pack_data(project)
+    runs = [_pack_run(run, f"runs/{index}", arrays) for index, run in enumerate(saved.runs)]
+    releases = {name for run in saved.runs for name in run.model.encoder.releases}
+    wanted = {source_of(each).release for each in _setups(project) if each.network.is_pretrained}
+    releases |= {name for name in wanted if name and store.is_at_hand(RELEASES[name])}
+    arrays |= store.packed(releases)
+    parts = structs.asdict(data) | _parts(project, _SETUP)
+    record = _Project(**parts, runs=runs, chosen=saved.chosen, releases=tuple(sorted(releases)))
+    record.teaching = _pack_lesson(project.lesson, project, arrays) if project.lesson else None
+    return record, arrays
+
+
+def _parts(whole: object, names: Sequence[str]) -> dict[str, Any]:
+    return {name: getattr(whole, name) for name in names}
+
+
+def _setups(project: Project) -> list[Project]:
+    return [project, *(step.setup for step in (project.lesson.steps if project.lesson else ()))]
+
+
+def _set_up(record: _Project | _Step, data: Table, test: Table | None) -> Project:
+    check_project(project := Project(data, test=test, **_parts(record, _SETUP)))
+    return project
+
+
+def _pack_lesson(lesson: Lesson, project: Project, arrays: Arrays) -> _Lesson:
+    """Data that several steps use is kept once."""
+    places, records, steps = {(project.data, project.test): 0}, [], []
+    for step in lesson.steps:
+        if (key := (step.setup.data, step.setup.test)) not in places:
+            places[key] = len(places)
+            record, own = pack_data(step.setup)
+            records.append(record)
+            arrays.update({f"lesson/{places[key]}/{name}": array for name, array in own.items()})
+        steps.append(_Step(step.script, step.answers, places[key], **_parts(step.setup, _SETUP)))
+    return _Lesson(records, steps, **_parts(lesson, _OF_LESSON))
+
+
+def _unpack_lesson(record: _Lesson, project: Project, load: Load) -> Lesson:
+    tables = [(project.data, project.test)]
+    for data in record.data:
+        tables.append(unpack_data(data, lambda name: load(f"lesson/{len(tables)}/{name}")))
+    steps = tuple(Step(step.script, _set_up(step, *tables[step.data]), step.answers) for step in record.steps)
+    check_lesson(lesson := Lesson(steps=steps, **_parts(record, _OF_LESSON)))
+    return lesson
 
 
 def _with_keys(run: Run, project: Project) -> Run:
@@ -125,49 +165,16 @@ def _with_keys(run: Run, project: Project) -> Run:
     return replace(run, evaluation=replace(run.evaluation, keys=source_of(project).keys(run.evaluation.rows)))
 
 
-def _pack_table(table: Table, folder: str, arrays: Arrays) -> _Table:
-    columns = {}
-    for index, (name, series) in enumerate(table.frame.items()):
-        text = isinstance(series.dtype, pd.CategoricalDtype)
-        arrays[f"{folder}/{index}"] = series.array.codes if text else series.to_numpy()
-        columns[name] = series.array.categories.tolist() if text else None
-    return _Table(table.name, table.reading, columns)
-
-
-def _unpack_table(record: _Table, folder: str, load: Load, progress: Progress) -> Table:
-    columns = {}
-    for index, (name, categories) in enumerate(record.columns.items()):
-        progress(index / len(record.columns), "Opening")
-        cells = load(f"{folder}/{index}")
-        archive.require(cells.ndim == 1, "a column is a list")
-        columns[name] = cells if categories is None else pd.Categorical.from_codes(cells, categories)
-    return Table(pd.DataFrame(columns, copy=False), record.name, record.reading)
-
-
-def _pack_shaping(shaping: Shaping, arrays: Arrays) -> _Shaping:
-    arrays.update({f"left_out/{index}": file.chosen for index, file in enumerate(shaping.files)})
-    appended = [_pack_table(file.table, f"appended/{index}", arrays) for index, file in enumerate(shaping.files[1:], 1)]
-    return _Shaping(appended, shaping.made, shaping.rules)
-
-
-def _unpack_shaping(record: _Shaping, first: Table, load: Load) -> Shaping:
-    appended = (_unpack_table(own, f"appended/{index}", load, silent) for index, own in enumerate(record.appended, 1))
-    files = tuple(File(table, load(f"left_out/{index}")) for index, table in enumerate((first, *appended)))
-    check_shaping(shaping := Shaping(files, record.made, record.rules))
-    return shaping
-
-
 def _pack_run(run: Run, folder: str, arrays: Arrays) -> _Run:
     own = {"model": run.model.weights, "curves": run.history.points, **run.state.arrays}
     own |= run.evaluation.arrays
     arrays.update({f"{folder}/{name}": array for name, array in own.items()})
-    plain = {name: getattr(run, name) for name in _PLAIN}
     return _Run(
         model=run.model.record,
         position=run.state.position,
         judged_by=list(run.evaluation.arrays),
         unknown=run.evaluation.unknown,
-        **plain,
+        **_parts(run, _PLAIN),
     )
 
 
@@ -179,6 +186,4 @@ def _unpack_run(record: _Run, folder: str, load: Load) -> Run:
     evaluation = Evaluation(**arrays(*record.judged_by), unseen=model.findings.unseen, unknown=record.unknown)
     state = State(**arrays("weights", "velocity", "squares", "average", "kept"), position=record.position)
     history = History(load(f"{folder}/curves"))
-    return Run(
-        model=model, evaluation=evaluation, history=history, state=state, **{n: getattr(record, n) for n in _PLAIN}
-    )
+    return Run(model=model, evaluation=evaluation, history=history, state=state, **_parts(record, _PLAIN))

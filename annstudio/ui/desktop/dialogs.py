@@ -24,7 +24,7 @@ def protect(path: Path) -> None:
 
 def file_to_open(parent: QWidget, title: str, kinds: str = f"Tables ({TABLES})") -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, _folder(), f"{kinds};;All files (*)")
-    if (path := _chosen(name)) and path.suffix.lower() not in (".annproj", ".annmodel"):
+    if (path := _chosen(name)) and path.suffix.lower() not in (".annproj", ".annmodel", ".annlesson"):
         protect(path)
     return path
 

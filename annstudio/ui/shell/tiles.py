@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -12,15 +11,13 @@ from PySide6.QtGui import QColor, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from annstudio.data.toys import PAINTED, REACH, TOYS, Toy
-from annstudio.project.teaching.lessons import LESSONS, lesson_project
+from annstudio.progress import Progress
+from annstudio.project.teaching.lessons import LESSONS
 from annstudio.ui import theme
 from annstudio.ui.state.document import precomputed
 from annstudio.ui.storage.files import Files, Opened
 from annstudio.ui.widgets import Button, Glyph, Label, Tile, column, row
 from annstudio.ui.widgets.painting import smooth_painter
-
-if TYPE_CHECKING:
-    from annstudio.project.project import Project
 
 _SIDE = 56
 _SHORT_TITLES = {"three": "Three", "gaussian": "Clouds", PAINTED: "Paint", "xor_gate": "Gates"}
@@ -39,7 +36,7 @@ def toy_tiles(files: Files) -> list[Button]:
         face = Glyph("paint-brush", "pictures", _SIDE, badge=True) if toy.name == PAINTED else _Scatter(toy)
         title = row(None, Label(_SHORT_TITLES.get(toy.name, toy.title), "small"), None, gap=0)
         content = column(row(None, face, None, gap=0), title, gap=theme.XS, margin=(0, theme.S))
-        tiles.append(Tile(toy.title, toy.description, partial(_open, files, toy.title, partial(_toy, toy)), content))
+        tiles.append(Tile(toy.title, toy.description, partial(open_toy, files, toy), content))
     return tiles
 
 
@@ -51,19 +48,18 @@ def lesson_tiles(files: Files) -> list[Button]:
         )
         place = column(Label(str(number), "strong", "accent"), None)
         content = row(place, words, margin=theme.M, grow=words)
-        opens = partial(_open, files, lesson.title, partial(lesson_project, name))
-        tiles.append(Tile(lesson.title, lesson.about, opens, content))
+        tiles.append(Tile(lesson.title, lesson.about, partial(files.open_lesson, name), content))
     return tiles
 
 
-def _open(files: Files, title: str, make: Callable[[], Project]) -> None:
-    files.read(f"Opening “{title}”", lambda _: Opened(precomputed(make())), "build")
+def open_toy(files: Files, toy: Toy, then: Callable[[], object] | None = None) -> None:
+    files.read(f"Opening “{toy.title}”", partial(_read_toy, toy), "build", then)
 
 
-def _toy(toy: Toy) -> Project:
+def _read_toy(toy: Toy, progress: Progress) -> Opened:
     from annstudio.project.teaching.toys import toy_project
 
-    return toy_project(toy.name)
+    return Opened(precomputed(toy_project(toy.name)))
 
 
 class _Scatter(QWidget):

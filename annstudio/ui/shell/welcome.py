@@ -104,7 +104,9 @@ class Welcome(Box):
         self._drawing.setVisible(len(self.recent.tiles) <= 2)  # a small screen has no room for both
 
     def _recent_tile(self, path: Path) -> Tile:
-        icon = {".annproj": "share-network", ".annmodel": "cube", "": "folder"}.get(path.suffix, "file-text")
+        icon = {".annproj": "share-network", ".annmodel": "cube", ".annlesson": "student", "": "folder"}.get(
+            path.suffix, "file-text"
+        )
         tile = icon_tile(
             path.name, f"In {path.parent.name or path.parent}", partial(self._files.open, path), icon, "muted"
         )

@@ -30,6 +30,7 @@ class Document(ProjectStore):
     gathering = Signal()  # what is still being typed must be handed in now
     opened = Signal()
     saved = Signal()
+    lesson_wanted = Signal()  # the person asks to write one
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -48,7 +49,9 @@ class Document(ProjectStore):
 
     @property
     def name(self) -> str:
-        return self.path.stem if self.path else self.project.data.name if self.project else ""
+        if self.path or not self.project:
+            return self.path.stem if self.path else ""
+        return (self.project.lesson and self.project.lesson.title) or self.project.data.name
 
     @property
     def model(self) -> Model | None:

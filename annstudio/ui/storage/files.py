@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from annstudio.data.samples import Sample
 from annstudio.progress import Progress
+from annstudio.project.teaching.lessons import LESSONS, lesson_project
 from annstudio.ui.desktop import dialogs, preferences
 from annstudio.ui.desktop.dialogs import Answer
 from annstudio.ui.state.disk_file import DiskFile, version_of
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
     from annstudio.project.storage.files import Saved
 
 Then = Callable[[], object]
-PROJECT, MODEL = ".annproj", ".annmodel"
+PROJECT, MODEL, LESSON = ".annproj", ".annmodel", ".annlesson"
 
 
 class Opened(NamedTuple):
@@ -49,7 +51,7 @@ class Files(QObject):
         document.changed.connect(self._protect_sources)
 
     def choose(self) -> None:
-        kinds = f"Data, projects and models ({dialogs.TABLES} *{PROJECT} *{MODEL})"
+        kinds = f"Data, projects, models and lessons ({dialogs.TABLES} *{PROJECT} *{MODEL} *{LESSON})"
         if path := dialogs.file_to_open(self._window, "Open", kinds):
             self.open(path)
 
@@ -61,13 +63,17 @@ class Files(QObject):
         self.read("Starting a set of pictures", _empty_set, "data")
 
     def open(self, path: Path) -> None:
-        ours = {PROJECT: (read_project, "build"), MODEL: (_read_model, "model")}
+        ours = {PROJECT: (read_project, "build"), MODEL: (_read_model, "model"), LESSON: (_read_lesson, "build")}
         read, page = ours.get(path.suffix.lower(), (partial(_read_data, None), "data"))
         path = path.absolute()
         self.read(f"Opening {path.name}", partial(read, path), page, partial(preferences.remember_file, path))
 
     def open_sample(self, sample: Sample) -> None:
         self.read(f"Opening {sample.title}", partial(_read_sample, sample), "build")
+
+    def open_lesson(self, name: str) -> None:
+        """One of the app's own."""
+        self.read(f"Opening “{LESSONS[name].title}”", lambda _: Opened(precomputed(lesson_project(name))), "build")
 
     def paste(self) -> None:
         if text := QApplication.clipboard().text():
@@ -106,6 +112,16 @@ class Files(QObject):
             own = self._document.file
             self._document.gather(partial(self._write, own if own and own.path == path else DiskFile(path), then))
 
+    def save_lesson(self) -> None:
+        from annstudio.project.storage.files import save_lesson
+
+        document, project = self._document, self._document.project
+        assert project and project.lesson
+        kinds = {LESSON: "ANN Studio lesson"}
+        if path := dialogs.file_to_save(self._window, "Save lesson", project.lesson.title or "Lesson", kinds):
+            text = f"Saved “{path.name}”, ready to hand out. It contains all the data of its steps."
+            document.work("Saving", partial(save_lesson, path, project), lambda _: document.say(text, "good"), False)
+
     def _protect_sources(self) -> None:
         if not (project := self._document.project):
             return
@@ -123,12 +139,26 @@ class Files(QObject):
         again = partial(self._take, page, then, opened)
         if QApplication.activeModalWidget():  # its question is about the work that is open now
             QTimer.singleShot(100, self, again)
+        elif joined := self._in_own_lesson(opened):
+            self._document.go("welcome")
+            self._document.edit(f"Use “{joined.data.name}”", joined)
+            self._document.opened.emit()
+            self._document.go(page)
+            self._document.say(f"“{joined.data.name}” is open in your lesson. On Build, press + Step to record it.")
         elif self.may_leave(again):
             self._document.go("welcome")  # the page in view may not suit what comes
             self._document.open(*opened)
             self._document.go(page)
             if then:
                 then()
+
+    def _in_own_lesson(self, opened: Opened) -> Project | None:
+        """Fresh data does not end a lesson that is being written: it is for the next step."""
+        self._document.gathering.emit()
+        lesson, fresh = self._document.project and self._document.project.lesson, opened.project
+        if lesson and lesson.mode == "writing" and fresh and not (fresh.lesson or opened.file or opened.unsaved):
+            return replace(fresh, lesson=lesson)
+        return None
 
     def _write(self, file: DiskFile, then: Then | None, saved: Saved) -> None:
         from annstudio.project.storage.files import save_project
@@ -154,6 +184,12 @@ class Files(QObject):
         self._saving = document.work("Saving", write, written, cancellable=False)
 
 
+def files_of(widget: QWidget) -> Files:
+    files = widget.window().findChild(Files)
+    assert files is not None
+    return files
+
+
 # These run on the worker, so that it is the one to wait for pandas to load.
 
 
@@ -164,6 +200,11 @@ def read_project(path: Path, progress: Progress) -> Opened:
     saved = open_project(path, progress)
     chosen = None if saved.chosen is None else saved.runs[saved.chosen]
     return Opened(precomputed(saved.project), tuple(saved.runs), chosen, file)
+
+
+def _read_lesson(path: Path, progress: Progress) -> Opened:
+    """With no file of its own, so that a student's work is never saved over it."""
+    return read_project(path, progress)._replace(file=None)
 
 
 def _read_model(path: Path, progress: Progress) -> Opened:

@@ -35,7 +35,7 @@ class Share(Box):
 
 
 class ToyControls(Box):
-    """It is hidden for real data, and in a lesson, whose steps choose the points."""
+    """It is hidden for real data, and while a lesson is taken, whose steps choose the points."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -71,7 +71,8 @@ class ToyControls(Box):
 
     def _follow(self) -> None:
         project = self._document.project
-        shown = bool(project and self._document.views.made_up and not project.lesson)
+        taken = project and project.lesson and project.lesson.mode != "writing"
+        shown = bool(project and self._document.views.made_up and not taken)
         if self.parent() or not shown:  # showing a widget that has no parent yet would open a window
             self.setVisible(shown)
         if project and project.toy:

@@ -12,4 +12,10 @@
     <icon name="annstudio"/>
     <glob pattern="*.annmodel"/>
   </mime-type>
+  <mime-type type="application/x-annstudio-lesson">
+    <comment>ANN Studio lesson</comment>
+    <sub-class-of type="application/zip"/>
+    <icon name="annstudio"/>
+    <glob pattern="*.annlesson"/>
+  </mime-type>
 </mime-info>

@@ -7,11 +7,11 @@ set "CLASSES=HKCU\Software\Classes"
 
 if "%~1"=="--remove" (
     del "%SHORTCUT%"
-    for %%K in (.annproj .annmodel ANNStudio.File) do reg delete "%CLASSES%\%%K" /f
+    for %%K in (.annproj .annmodel .annlesson ANNStudio.File) do reg delete "%CLASSES%\%%K" /f
     exit /b
 )
 reg add "%CLASSES%\ANNStudio.File" /f /ve /d "ANN Studio file"
 reg add "%CLASSES%\ANNStudio.File\DefaultIcon" /f /ve /d "%PROGRAM%,0"
 reg add "%CLASSES%\ANNStudio.File\shell\open\command" /f /ve /d "\"%PROGRAM%\" \"%%1\""
-for %%K in (.annproj .annmodel) do reg add "%CLASSES%\%%K" /f /ve /d ANNStudio.File
+for %%K in (.annproj .annmodel .annlesson) do reg add "%CLASSES%\%%K" /f /ve /d ANNStudio.File
 powershell -NoProfile -Command "$s = (New-Object -ComObject WScript.Shell).CreateShortcut($env:SHORTCUT); $s.TargetPath = $env:PROGRAM; $s.Save()"

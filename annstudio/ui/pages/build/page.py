@@ -11,8 +11,10 @@ from annstudio.ui.pages.build.forecast_chart import ForecastChart
 from annstudio.ui.pages.build.pretrained_bar import PretrainedBar
 from annstudio.ui.pages.build.settings import TrainingSettings
 from annstudio.ui.pages.build.splitter import ACROSS, DOWN, Splitter
+from annstudio.ui.pages.build.staging import Staging
 from annstudio.ui.pages.build.training_bar import TrainingBar
 from annstudio.ui.pages.page import Page
+from annstudio.ui.pages.results.lesson_report import save_lesson_report
 from annstudio.ui.state.document import Document
 from annstudio.ui.teaching.coach_bar import CoachBar
 from annstudio.ui.teaching.lesson_panel import LessonPanel
@@ -29,7 +31,7 @@ class BuildPage(Page):
         self.palette_panel = Palette(self.canvas.view)
         self.neurons, self.filters = NeuronView(document), FeatureMaps(document)
         self.map, self.axes = MapPanel(self.neurons.watcher), AxesChooser(self.neurons.watcher)
-        self.toy_controls, self.lesson = ToyControls(document), LessonPanel(document)
+        self.toy_controls, self.lesson = ToyControls(document), LessonPanel(document, Staging(self))
         self.learning, self.weights = LearningChart(document, self.lesson), WeightsChart(document)
         self.forecast = ForecastChart(document)
         self.switch = Segmented({"layers": "Layers", "neurons": "Neurons", "filters": "Filters"}, "View")
@@ -37,8 +39,7 @@ class BuildPage(Page):
         self._lay_out()
 
         self.switch.chosen.connect(self.show_view)
-        self.lesson.view_wanted.connect(self.show_view)
-        self.lesson.phase_wanted.connect(self.neurons.panel.go_to_phase)
+        self.lesson.reader.report_wanted.connect(lambda: save_lesson_report(document, self))
         self.map.map.row_chosen.connect(self.neurons.follow_row)
         self.neurons.row_followed.connect(self.map.map.mark_row)
         document.opened.connect(self._begin)
@@ -52,6 +53,7 @@ class BuildPage(Page):
 
         "forecast" is the layers, with the forecast under them.
         """
+        self.view = view
         self.neurons.set_following(view == "follow")
         large_curves, view = view == "curves", "neurons" if view in ("follow", "curves") else view
         self._forecasting, view = view == "forecast", "layers" if view == "forecast" else view
@@ -88,6 +90,7 @@ class BuildPage(Page):
             button.setVisible(view in ("layers", views.inside))
         self.copies.setText(f"The model averages {members} copies. This is the first." if members > 1 else "")
         self._arrange_side()
+        self.lesson.guide.follow()
 
     def _lay_out(self) -> None:
         layers = Box(row(self.palette_panel, Divider(upright=True), self.canvas, gap=0, grow=self.canvas))
@@ -114,16 +117,13 @@ class BuildPage(Page):
         project = self.document.project
         if more := self.settings.form.more:
             more.set_open(bool(project and self.document.views.made_up and not project.lesson))
-        if project and project.lesson and not self.lesson.isHidden():
-            self.show_view(self.lesson.step.view)
-        else:
-            self.show_view(self.document.views.first)
+        self.show_view(self.document.views.first)
 
     def _arrange_side(self) -> None:
         """There is room for two of the lesson, the selected layer and the training settings."""
         project, selected, more = self.document.project, bool(self.document.selection), self.settings.form.more
         if project and project.lesson:
-            self._side.arrange(f"lesson {selected}", DOWN, 390, 205 * selected, 205 * (not selected))
+            self._side.arrange(f"lesson {selected}", DOWN, 425, 170 * selected, 170 * (not selected))
         elif more and more.is_open:
             self._side.arrange(f"settings {selected}", DOWN, 0, 260 * selected, 335)
         else:

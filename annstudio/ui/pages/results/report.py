@@ -4,13 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
-from annstudio import archive
 from annstudio.data.shaping.shaped import shaping_of
 from annstudio.export.equation import MOST_WEIGHTS, Equation, equation_of
 from annstudio.insight.explanations import Importance
@@ -34,24 +32,24 @@ from annstudio.ui.kinds import TASK_VIEWS
 from annstudio.ui.pages.results import drawings, forecast_drawings, words
 from annstudio.ui.pages.results.chart import Chart
 from annstudio.ui.pages.results.drawings import Cells, Drawing
+from annstudio.ui.pages.results.lesson_report import lesson_parts
 from annstudio.ui.pages.results.responses import Responses, responses
 from annstudio.ui.pages.results.typesetting import (
+    KINDS,
     Image,
     Parts,
-    as_pdf,
     figures,
     heading,
     image,
     paragraph,
     table,
-    web_page,
+    write_report,
 )
 from annstudio.ui.state.document import Document
 from annstudio.ui.widgets import counted
 from annstudio.ui.widgets.bars import Bar, Bars
 from annstudio.workflow import importances_of
 
-_KINDS = {".html": "Web page", ".pdf": "PDF document"}
 _CHART, _SMALL_CHART = QSize(540, 250), QSize(325, 225)
 _MOST_CLASSES, _MOST_TARGETS, _MOST_COLUMNS = 12, 4, 60
 
@@ -79,13 +77,12 @@ class Contents:
 def save_report(document: Document, parent: QWidget) -> None:
     project, run = document.project, document.run
     if not (
-        project and run and (path := dialogs.file_to_save(parent, "Save report", f"{document.name} report", _KINDS))
+        project and run and (path := dialogs.file_to_save(parent, "Save report", f"{document.name} report", KINDS))
     ):
         return
 
     def write(contents: Contents) -> None:
-        work = partial(_write, path, contents.title, parts_of(contents))
-        document.work("Saving the report", work, lambda _: document.say(f"Saved “{path.name}”.", "good"), False)
+        write_report(document, path, contents.title, [*lesson_parts(project, document.runs), *parts_of(contents)])
 
     document.work("Preparing the report", partial(contents_of, project, run), write)
 
@@ -164,12 +161,6 @@ def parts_of(contents: Contents) -> Parts:
         ]
         parts += [table(cells, 1) + "<p></p>" for cells in found.tables]
     return [*parts, "<h2>Methods</h2>", *map(paragraph, methods(run).split("\n\n")), *_equation(contents)]
-
-
-def _write(path: Path, title: str, parts: Parts, progress: Progress) -> None:
-    page = web_page(title, parts, progress)
-    with archive.replacing(path) as file:
-        file.write(as_pdf(page) if path.suffix.lower() == ".pdf" else page.encode())
 
 
 def _statistics(found: Statistics | None) -> Parts:

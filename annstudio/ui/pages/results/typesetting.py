@@ -3,17 +3,22 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from html import escape
+from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSize, QSizeF
 from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextCursor, QTextDocument, QTextFormat
 
+from annstudio import archive
 from annstudio.progress import Progress
 from annstudio.ui import theme
 from annstudio.ui.pages.results.drawings import Cells
+from annstudio.ui.state.document import Document
 from annstudio.ui.widgets.paper import Paper, Proof
 from annstudio.ui.widgets.picture import Picture
 
+KINDS = {".html": "Web page", ".pdf": "PDF document"}
 _WIDTH = 660
 # Only what both browsers and Qt's rich text understand.
 _STYLE = """
@@ -79,6 +84,17 @@ def figures(images: Sequence[Image], abreast: int = 1) -> Parts:
     for start in range(0, len(images), abreast):
         parts += ['<p class="figure">', *images[start : start + abreast], "</p>"]
     return parts
+
+
+def write_report(document: Document, path: Path, title: str, parts: Parts) -> None:
+    work = partial(_write, path, title, parts)
+    document.work("Saving the report", work, lambda _: document.say(f"Saved “{path.name}”.", "good"), False)
+
+
+def _write(path: Path, title: str, parts: Parts, progress: Progress) -> None:
+    page = web_page(title, parts, progress)
+    with archive.replacing(path) as file:
+        file.write(as_pdf(page) if path.suffix.lower() == ".pdf" else page.encode())
 
 
 def web_page(title: str, parts: Parts, progress: Progress) -> str:

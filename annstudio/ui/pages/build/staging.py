@@ -1,0 +1,73 @@
+"""The Build page as a lesson sees it: a scene to record and lay out again, and controls to point at."""
+
+from functools import cached_property
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from annstudio.project.teaching.script import Scene, Script
+from annstudio.ui.teaching.ring import Ring
+
+_VIEWS = {"neurons": ("neurons", "follow", "curves"), "filters": ("filters",)}  # by what the data has beside its layers
+
+
+class Staging:
+    def __init__(self, page: Any) -> None:
+        """`page` is the BuildPage, whose module imports this one."""
+        self._page = page
+
+    @cached_property
+    def ring(self) -> Ring:
+        return Ring(self._page)
+
+    def scene(self) -> Scene:
+        page, selection = self._page, self._page.document.selection
+        layer = selection[0] if len(selection) == 1 else None
+        if page.neurons.follow.isChecked():
+            return Scene(view="follow", phase=page.neurons.panel.phase.value(), layer=layer)
+        return Scene(view="neurons" if page.view == "follow" else page.view, layer=layer)
+
+    def show(self, script: Script) -> None:
+        page, views = self._page, self._page.document.views
+        page.show_view(script.view if script.view in self._views() else views.first)
+        page.document.select([] if script.layer is None else [script.layer])
+        if script.phase:
+            page.neurons.panel.go_to_phase(script.phase)
+
+    def controls(self) -> dict[str, str]:
+        return {name: words for name, (words, _) in self._controls().items()}
+
+    def point_at(self, control: str) -> None:
+        _, widget = self._controls().get(control, ("", None)) if control else ("", None)
+        more = self._page.settings.form.more
+        if widget is not self.ring.target:
+            if widget and more and more.isAncestorOf(widget):
+                more.set_open(True)
+            self.ring.circle(widget)
+
+    def _views(self) -> tuple[str, ...]:
+        views = self._page.document.views
+        return (views.first,) if views.first == "forecast" else ("layers", *_VIEWS.get(views.inside, ()))
+
+    def _controls(self) -> dict[str, tuple[str, QWidget]]:
+        """Saved lessons hold these names."""
+        page, sheet = self._page, self._page.inspector.sheet
+        found: dict[str, tuple[str, QWidget]] = {
+            "train": ("Train", page.bar.train),
+            "step": ("Step one epoch", page.bar.step),
+            "speed": ("Speed", page.bar.speed),
+            "score": ("The score", page.bar.score.parentWidget() or page.bar),
+            "views": ("The views", page.switch),
+            "palette": ("The list of layers", page.palette_panel),
+            "add_layer": ("Add a hidden layer", page.neurons.more),
+            "activation": ("Activation of all layers", page.neurons.activation),
+            "follow": ("Follow one row", page.neurons.follow),
+            "map": ("The decision map", page.map),
+            "curves": ("The learning curves", page.learning),
+            "coach": ("The coach", page.coach),
+            "textbook": ("Textbook", page.settings.textbook),
+        }
+        for prefix, form in (("settings", page.settings.form), ("layer", sheet.form if sheet.isVisible() else None)):
+            for name, editor in form.editors.items() if form else ():
+                found[f"{prefix}.{name}"] = editor.accessibleName(), editor
+        return found

@@ -1,0 +1,174 @@
+"""A lesson as a student takes it."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from annstudio.project.teaching.lessons import LESSONS, lesson_after
+from annstudio.project.teaching.marking import best_attempt, judged, marks, standing_of, tally
+from annstudio.project.teaching.script import LONGEST_LINE
+from annstudio.project.teaching.steps import Answer, Lesson, is_set_up, lesson_of, with_answer, with_lesson
+from annstudio.ui import theme
+from annstudio.ui.state.document import Document
+from annstudio.ui.storage.files import files_of
+from annstudio.ui.teaching.cards import GoalCard, QuestionCard, Summary, Writing
+from annstudio.ui.teaching.guide import Guide
+from annstudio.ui.teaching.stepper import Stepper
+from annstudio.ui.widgets import Box, Button, Label, column, restyle, row, scrolling
+
+
+class LessonReader(Box):
+    report_wanted = Signal()
+
+    def __init__(self, document: Document, guide: Guide) -> None:
+        self._document, self._guide = document, guide
+        self._seen: tuple[object, ...] = (None,)
+        self._blew_up: object = None  # the setup of the step whose run did, and so left no run
+        self._lesson, self.stepper = Label(style="small", tint="accent", wrap=True), Stepper(guide.go)
+        self.leave = Button("Leave the lesson and keep this network", self._leave, "icon", "x")
+        self.write = Button("Edit", partial(guide.edit, "Edit the lesson", with_lesson, mode="writing"), "link")
+        self.title, self.text, self.outcome = Label(style="heading", wrap=True), Label(wrap=True), Label(wrap=True)
+        self._card = Box(column(self.outcome, margin=(theme.M, theme.S)))
+        restyle(self._card, "kind", "info")
+        self.page = Button("Open the page", self._open_page)
+        self.question, self.goal, self.summary = QuestionCard(), GoalCard(guide.start_again), Summary(guide.go)
+
+        self.name = Writing("Your name", "Your name, if you will hand this in", longest=LONGEST_LINE)
+        self.report = Button("Save report…", lambda: self.report_wanted.emit(), help="Your answers and goals, to hand in")
+        self.save = Button("Save project…", lambda: files_of(self).save(), help="With your answers and runs")
+        self._ending = Box(column(self.summary, self.name, row(self.report, self.save, None)))
+
+        self.back = Button("Back", lambda: guide.go(lesson_of(guide.project).place - 1), "icon", "arrow-left")
+        self.go, self.next = Button("Try it", self._act, "primary", "play-fill"), Button("Next", self._go_on)
+        head = row(self._lesson, self.write, self.leave, gap=0, grow=self._lesson)
+        self._parts = column(self.title, self.text, self.page, self.goal, self._card, self.question, self._ending, None)
+        self._words = scrolling(column(self._parts, margin=(theme.L, theme.XS)))
+        foot = row(self.back, None, self.go, self.next, margin=(theme.M, theme.S))
+        top = column(head, self.stepper, gap=0, margin=(theme.L, theme.XS, theme.M, 0))
+        super().__init__(column(top, self._words, foot, gap=0, grow=self._words))
+
+        self.question.answered.connect(self._answer)
+        self.name.edited.connect(self._sign)
+        for field in (self.question.words, self.name):
+            document.gathering.connect(field.hand_in)
+        document.trainer.diverged.connect(self._note_blow_up)
+
+    def fill(self, lesson: Lesson) -> None:
+        number = f"Lesson {list(LESSONS).index(lesson.shipped) + 1} · " if lesson.shipped in LESSONS else ""
+        self._lesson.setText(number + (lesson.title or "Lesson"))
+        self.stepper.fill(lesson)
+        self.write.setVisible(lesson.mode == "previewing")
+        self.leave.setVisible(lesson.mode == "taking")
+        self.back.setEnabled(lesson.place > 0)
+        shown = self._fill_ending(lesson) if lesson.is_over else self._fill_step(lesson)
+        self.text.setVisible(bool(self.text.text()))
+        for part in (self.page, self.goal, self._card, self.question, self._ending, self.go):
+            part.setVisible(part in shown)
+        seen = (lesson.place, self._card in shown, self.question in shown, len(lesson.step.answers))
+        if seen != self._seen:
+            QTimer.singleShot(0, self, partial(self._reveal, seen[0] == self._seen[0]))
+            self._seen = seen
+
+    def _fill_step(self, lesson: Lesson) -> list[QWidget]:
+        document, step, script, trainer = self._document, lesson.step, lesson.step.script, self._document.trainer
+        self.title.setText(lesson.title_of(lesson.place))
+        self.text.setText(script.text)
+        self.outcome.setText(script.outcome)
+        self.page.set_face(f"Open {(script.page or '').title()}", "arrow-square-out")
+        run = trainer.shown_run
+        if script.goal:
+            best = best_attempt(step, document.runs)
+            latest = run if script.goal and not script.goal.by_hand else next(reversed(document.runs), None)
+            self.goal.fill(
+                judged(step, latest) if latest and latest.has_problem_of(step.setup) and not best.met else best
+            )
+            done = has_ended = best.met
+            self.go.set_face(*(("Check", "check-bold") if script.goal.by_hand else ("Train", "play-fill")))
+        else:
+            is_shown = bool(run and run.finished and run.is_current(step.setup))
+            done = not script.trains or is_shown or self._blew_up is step.setup
+            has_ended = done or bool(self._guide.run_of(lesson.place))
+            self.go.set_face("Try it", "play-fill")
+        asks = bool(script.question and (script.question.first or has_ended or step.answers))
+        if asks:
+            self.question.fill(step)
+        self.go.setEnabled(trainer.state in ("idle", "paused") and not self._guide.preparing)
+        self.next.set_face("Next" if lesson.place < len(lesson.steps) - 1 else "Finish")
+        restyle(
+            self.next,
+            "kind",
+            "primary" if done and (not asks or standing_of(step) in ("right", "written")) else "plain",
+        )
+        wanted: dict[QWidget, object] = {
+            self.page: script.page and (has_ended or script.page == "data"),
+            self.goal: script.goal,
+        }
+        wanted |= {self._card: done and script.outcome, self.question: asks, self.go: not done}
+        self._parts.insertWidget(4 if script.question and script.question.first else 5, self.question)
+        return [part for part, shown in wanted.items() if shown]
+
+    def _fill_ending(self, lesson: Lesson) -> list[QWidget]:
+        found = list(marks(lesson, self._document.runs))
+        self.title.setText("How you did" if found else "That was the last step")
+        self.text.setText(tally(found))
+        self.summary.fill(lesson, found)
+        self.name.set_value(lesson.student)
+        self.next.set_face("Next lesson" if lesson_after(lesson.shipped) else "Done")
+        restyle(self.next, "kind", "primary")
+        return [self._ending]
+
+    def _reveal(self, same_step: bool) -> None:
+        """What has just appeared is at the foot."""
+        bar, content = self._words.verticalScrollBar(), self._words.widget()
+        assert content is not None
+        content.resize(content.width(), max(self._words.viewport().height(), content.heightForWidth(content.width())))
+        bar.setValue(bar.maximum() if same_step else 0)
+
+    def _act(self) -> None:
+        goal = lesson_of(self._guide.project).step.script.goal
+        if goal is None:
+            self._guide.try_it()
+        elif goal.by_hand:
+            self._guide.check_by_hand()
+        else:
+            self._document.trainer.train()
+
+    def _go_on(self) -> None:
+        lesson = lesson_of(self._guide.project)
+        if not lesson.is_over:
+            self._guide.go(lesson.place + 1)
+        elif following := lesson_after(lesson.shipped):
+            files_of(self).open_lesson(following)
+        elif lesson.mode == "previewing":
+            self._guide.edit("Edit the lesson", with_lesson, mode="writing", place=lesson.place - 1)
+        else:
+            files_of(self).close()
+
+    def _open_page(self) -> None:
+        """The step's words go along."""
+        script, document = lesson_of(self._guide.project).step.script, self._document
+        document.go(script.page or "build")
+        words = script.question.text if script.question else script.title
+        document.say(words or "Lesson", "info", {"Back to the lesson": partial(document.go, "build")})
+
+    def _answer(self, answer: Answer) -> None:
+        if (lesson := self._guide.lesson) and lesson.step.script.question:
+            self._document.edit("Answer the question", with_answer(self._guide.project, answer))
+
+    def _sign(self, name: str) -> None:
+        if self._guide.lesson:
+            self._document.edit("Give your name", with_lesson(self._guide.project, student=name), merge="student")
+
+    def _note_blow_up(self) -> None:
+        if (lesson := self._guide.lesson) and is_set_up(self._guide.project, lesson.step.setup):
+            self._blew_up = lesson.step.setup
+            self.fill(lesson)
+
+    def _leave(self) -> None:
+        answered = any(step.answers for step in lesson_of(self._guide.project).steps)
+        self._guide.edit("Leave the lesson", replace, lesson=None)
+        if answered:
+            text = "You have left the lesson, and your answers have gone with it."
+            self._document.say(text, "info", {"Undo": self._document.history.undo})
