@@ -130,7 +130,7 @@ def test_slow_work_shows_progress_and_can_be_cancelled(qtbot, window):
 
 def test_help_shows_the_manual(qtbot, window):
     qtbot.keyClick(window, Qt.Key.Key_F1)
-    assert window.help.text.toPlainText().startswith(window.help.contents.item(0).text())
+    assert window.help.text.toPlainText().startswith(window.help.contents.currentItem().text())
 
 
 def test_the_welcome_screen_loads_no_slow_library():

@@ -36,7 +36,9 @@ class LessonReader(Box):
         self.question, self.goal, self.summary = QuestionCard(), GoalCard(guide.start_again), Summary(guide.go)
 
         self.name = Writing("Your name", "Your name, if you will hand this in", longest=LONGEST_LINE)
-        self.report = Button("Save report…", lambda: self.report_wanted.emit(), help="Your answers and goals, to hand in")
+        self.report = Button(
+            "Save report…", lambda: self.report_wanted.emit(), help="Your answers and goals, to hand in"
+        )
         self.save = Button("Save project…", lambda: files_of(self).save(), help="With your answers and runs")
         self._ending = Box(column(self.summary, self.name, row(self.report, self.save, None)))
 
