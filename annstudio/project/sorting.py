@@ -13,7 +13,6 @@ from annstudio.project.edits import following, with_recommended
 from annstudio.project.project import Design, Project
 from annstudio.project.runs import Run
 from annstudio.project.sources.pictures import COLUMNS
-from annstudio.tasks.classes import Classes
 
 
 def empty_set() -> Project:
@@ -33,8 +32,8 @@ def with_labels(project: Project, chosen: Iterable[Identity], label: str, runs: 
     rows = np.flatnonzero([each in wanted for each in pictures.identities(slice(None))])
     mistakes = [np.empty(0, np.intp)]
     for run in runs:
-        known = [str(name) for name in cast(Classes, run.model.task).classes]
-        if run.evaluation.unseen and label in ("", *known, *map(pictures.sorting.renamed.get, known)):
+        known = run.model.task.class_names
+        if known and run.evaluation.unseen and label in ("", *known, *map(pictures.sorting.renamed.get, known)):
             mistakes.append(rows_of(run, pictures)[run.model.task.worst_first(run.evaluation)])
     return with_pictures(project, relabelled(pictures, rows, label, np.concatenate(mistakes)))
 

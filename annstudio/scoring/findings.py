@@ -48,11 +48,12 @@ class Findings(Struct, frozen=True):
     judgement: tuple[Fact, ...]
     advice: tuple[Fact, ...] = ()
     cautions: tuple[Fact, ...] = ()
+    title: Fact | None = None  # what it found, where that says more than its score
 
     @property
     def headline(self) -> str:
         """The main score in a few words and in the target's units, such as "97% right"."""
-        return str(self.comparison.headline)
+        return str(self.title or self.comparison.headline)
 
     @property
     def summary(self) -> str:

@@ -23,7 +23,7 @@ def described(design: Design) -> dict[str, str]:
     placing = (*design.forecast.time, *design.forecast.series) if design.forecast else ()
     left_out = [column.name for column in design.columns if column.role == "ignored" and column.name not in placing]
     facts = {
-        "Predicts": ", ".join(column.name for column in design.targets),
+        "Predicts": ", ".join(column.name for column in design.targets) or "Nothing: it finds what is unusual",
         "Columns left out": ", ".join(left_out) or "None",
         "Layers": layers_in_words(network),
         "Ramps per number": str(network.ramps),
