@@ -175,7 +175,7 @@ class Network(Struct, frozen=True):
 
     def spliced(self, id: int, link: Link) -> "Network":
         """With a loose layer put into a wire."""
-        return self._opened(link, [id], id)
+        return self.opened(link, [id], id)
 
     def inserted(self, layer: Layer, link: Link) -> "Network":
         """With a new layer, whose id is `next_id`, in a wire."""
@@ -213,7 +213,7 @@ class Network(Struct, frozen=True):
         lasts = [id for id in ids.values() if not network.targets(id)]
         if link is None or unfed or len(lasts) != 1:
             return network
-        return network._opened(link, firsts, lasts[0])
+        return network.opened(link, firsts, lasts[0])
 
     def with_block(self, block: Block) -> "Network":
         """With another block, whose name gets a number if it is taken or empty."""
@@ -252,7 +252,7 @@ class Network(Struct, frozen=True):
         nodes = sorted((replace(node, name="") for node in self.nodes), key=lambda node: node.id)
         return Network(tuple(nodes), tuple(sorted(self.links, key=lambda link: link[1])))
 
-    def _opened(self, link: Link, firsts: Iterable[int], last: int) -> "Network":
+    def opened(self, link: Link, firsts: Iterable[int], last: int) -> "Network":
         """With a wire led into `firsts` and on from `last`, keeping its place among a join's inputs."""
         place, inward = self.links.index(link), ((link[0], first) for first in firsts)
         return replace(self, links=(*self.links[:place], *inward, (last, link[1]), *self.links[place + 1 :]))

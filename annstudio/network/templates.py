@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from annstudio.network.analysis import analyse
+from annstudio.network.blocks import unrolled
 from annstudio.network.layers import (
     GRU,
     LSTM,
@@ -20,7 +21,7 @@ from annstudio.network.layers import (
     Output,
     Pooling,
 )
-from annstudio.network.network import Network
+from annstudio.network.network import Block, Network
 from annstudio.settings import changed
 
 
@@ -44,9 +45,9 @@ def plain(hidden: Sequence[int], activation: str = "relu", takes: str = "feature
 
 
 def _with_skips() -> Network:
-    network = Network.chain(Dense(64), Dense(64), Add(), Dense(64), Add())
-    first, _, first_sum, _, second_sum = network.ids[2:]
-    return network.linked(first, first_sum).linked(first_sum, second_sum)
+    network = Network.chain(Dense(64), Dense(64), Add())
+    first, correction, total = network.ids[2:]
+    return unrolled(network.linked(first, total).with_block(Block("Residual", (correction, total), 2)))
 
 
 def _residual() -> Network:
@@ -62,7 +63,7 @@ def _residual() -> Network:
         Convolution(64),
         GlobalAverage(),
     )
-    return network.linked(network.ids[4], network.ids[7])
+    return network.linked(network.ids[4], network.ids[7]).with_block(Block("Residual", tuple(network.ids[5:8])))
 
 
 TEMPLATES = {
@@ -74,7 +75,9 @@ TEMPLATES = {
     "single_layer": Template("Single layer", "No hidden layer: linear or logistic regression.", lambda: plain([])),
     "one_hidden_layer": Template("One hidden layer", "The simplest network that can bend.", lambda: plain([32])),
     "deep": Template("Deep", "Four hidden layers, each building on the last.", lambda: plain([64, 64, 32, 32])),
-    "skip_connections": Template("Skip connections", "Each layer adds a correction to the one before.", _with_skips),
+    "skip_connections": Template(
+        "Skip connections", "A residual block, repeated: each round adds a correction to the one before.", _with_skips
+    ),
     "flat_pictures": Template(
         "No convolution",
         "Takes a picture as a plain list of numbers. Compare it to see what convolution brings.",

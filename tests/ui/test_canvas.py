@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView
 
 from annstudio.engine.shapes import Features
-from annstudio.network.layers import PALETTE, Add, BatchNorm, Convolution, Dense, Dropout, Ends
+from annstudio.network.layers import PALETTE, Add, BatchNorm, Convolution, Dense, Dropout, Ends, LayerNorm
 from annstudio.network.network import INPUT, OUTPUT
 from annstudio.network.templates import TEMPLATES, plain
 from annstudio.project import edits
@@ -180,7 +180,7 @@ def test_the_palette_is_searched_and_adds_without_a_drag(hand):
     hand.click(hand.card(INPUT))
     hand.palette.search.setFocus()
     hand.type("normalis")
-    assert list(hand.palette.list.entries) == [BatchNorm]
+    assert list(hand.palette.list.entries) == [BatchNorm, LayerNorm]
     assert hand.names == ["Input", "Batch norm 1", "Dense 1", "Dense 2", "Dropout 1", "Output"]
 
 
@@ -287,9 +287,11 @@ def test_context_menu_and_templates(hand):
     hand.pick("Delete")
     assert hand.names == ["Input", "Dense 1", "Output"]
     QTest.mouseClick(hand.canvas.templates, LEFT)
-    unsuited = [a.text() for a in QApplication.activePopupWidget().actions() if not a.isEnabled()]
-    assert unsuited == ["Perceptron (needs two classes)"]
-    hand.pick("Skip connections")
+    tiles = {tile.accessibleName(): tile for tile in QApplication.activePopupWidget().findChildren(Button)}
+    assert [name for name, tile in tiles.items() if not tile.isEnabled()] == ["Perceptron (needs two classes)"]
+    assert all(tile.accessibleDescription().endswith(".") for tile in tiles.values())
+    QTest.mouseClick(tiles["Skip connections"], LEFT)
+    assert QApplication.activePopupWidget() is None
     assert hand.network == TEMPLATES["skip_connections"].network()
 
 
@@ -323,11 +325,12 @@ def test_a_design_is_readable_in_a_small_window(hand, layers):
 
 
 def random_edit(hand, rng):
-    editor, network, places = hand.view.editor, hand.network, hand.scene.places
+    editor, network, places = hand.view.editor, hand.view.editor.folding.cards, hand.scene.places
+    block = rng.choice(editor.network.blocks or [None])
     one, other, kind = rng.choice(network.ids), rng.choice(network.ids), rng.choice(PALETTE)
     link, spot = rng.choice(network.links or [None]), (rng.uniform(-300, 900), rng.uniform(-300, 600))
     fixes = [problem.fix for problem in hand.document.analysis.problems if problem.fix]
-    hand.document.select(rng.sample(network.ids, rng.randint(0, 2)))
+    editor.choose(rng.sample(network.ids, rng.randint(0, 2)))
     rng.choice(
         [
             lambda: editor.add(kind),
@@ -340,26 +343,37 @@ def random_edit(hand, rng):
             lambda: editor.rename(one, f"layer {rng.random():.3f}"),
             lambda: isinstance(network[one].layer, Dense) and editor.change(one, Dense(rng.randint(1, 9)), "neurons"),
             lambda: fixes and editor.mend(rng.choice(fixes)),
-            lambda: rng.random() < 0.2 and editor.use_template(rng.choice([None, *TEMPLATES])),
+            lambda: (
+                rng.random() < 0.2
+                and editor.start_from("", edits.with_template(editor.project, rng.choice([*TEMPLATES])))
+            ),
+            lambda: block and editor.fold(block),
+            lambda: block and editor.repeat(block, rng.randint(1, 3)),
+            lambda: editor.write_note(None, "Why?", QPointF(*spot), places),
+            *(editor.group, editor.group, editor.ungroup),
             *(editor.remove, editor.copy, editor.cut, editor.paste, editor.duplicate, editor.tidy),
         ]
     )()
 
 
 def assert_scene_is_the_project(hand):
-    network, scene, analysis = hand.network, hand.scene, hand.document.analysis
+    folding, scene, analysis = hand.view.editor.folding, hand.scene, hand.document.analysis
+    network, others = folding.cards, len(folding.open) + len(hand.document.project.notes)
     hand.view.glide.settle()
-    assert len(scene.items()) == 2 * len(network.nodes) + len(network.links)  # a card has its thumbnail
-    assert {id: (card.face.name, card.face.kind, card.face.weights) for id, card in scene.cards.items()} == {
-        node.id: (node.name, type(node.layer), analysis.weights.get(node.id, 0)) for node in network.nodes
+    assert len(scene.items()) == 2 * len(network.nodes) + len(network.links) + others  # a card has its thumbnail
+    behind = {id: [id] for id in network.ids} | {id: block.ids for id, block in folding.folded.items()}
+    assert {id: (card.face.name, card.face.weights) for id, card in scene.cards.items()} == {
+        node.id: (node.name, sum(analysis.weights.get(id, 0) for id in behind[node.id])) for node in network.nodes
     }
-    assert {id for id, card in scene.cards.items() if card.face.problem} == {p.node for p in analysis.problems}
-    assert {id for id, card in scene.cards.items() if card.chosen} == set(hand.document.selection)
+    marked = {id for id, card in scene.cards.items() if card.face.problem}
+    assert marked == {folding.card(problem.node) for problem in analysis.problems}
+    assert {id for id, card in scene.cards.items() if card.chosen} == set(map(folding.card, hand.document.selection))
+    assert not any(note.box.intersects(card.box) for note in scene.notes for card in scene.cards.values())
     assert {id: card.pos().toTuple() for id, card in scene.cards.items()} == scene.places
     assert sorted(scene.wires) == sorted(network.links)
     for (source, target), wire in scene.wires.items():
         assert max(wire.distance(port) for port in (scene.port(source, True), scene.port(target, False))) < 0.01
-    assert all(node.layer.joins or len(sources) <= 1 for node, sources in network.in_order())
+    assert all(node.layer.joins or len(sources) <= 1 for node, sources in hand.network.in_order())
     tidy = arranged(network, {}).values()
     assert all(abs(x - u) >= WIDTH or abs(y - v) >= HEIGHT for (x, y), (u, v) in combinations(tidy, 2))
 

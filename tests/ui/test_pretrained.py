@@ -4,7 +4,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from annstudio.network.layers import Pretrained
 from annstudio.options import project_from
@@ -13,6 +13,7 @@ from annstudio.search import trial
 from annstudio.ui.shell.activity import Activity
 from annstudio.ui.state import jobs
 from tests.pretrained.stand_ins import mobilenet_file, restart, write_photos
+from tests.ui import gestures
 
 
 @pytest.fixture
@@ -83,8 +84,8 @@ def test_a_trial_that_prefers_learning_from_scratch_changes_the_canvas_and_says_
     assert not document.project.network.is_pretrained and "from scratch" in said[-1]
     assert document.trainer.experiment.project is document.project
     document.trainer.reset()
-    build.canvas.commands.fill_templates(menu := QMenu(build))
-    next(action for action in menu.actions() if action.text() == "Pretrained").trigger()
+    gestures.press(qtbot, build, "Templates")
+    gestures.press(qtbot, QApplication.activePopupWidget(), "Pretrained")
     train(qtbot, build)
     assert document.model.network.is_pretrained
 

@@ -31,7 +31,7 @@ from annstudio.errors import StudioError
 from annstudio.facts import Fact, fact
 from annstudio.network.analysis import analyse
 from annstudio.network.layers import Augment, BatchNorm, Convolution, Dropout, Ends, Flatten, Layer, Pooling
-from annstudio.network.network import Network
+from annstudio.network.network import Block, Network
 from annstudio.pretrained import mobilenet
 from annstudio.progress import Progress
 from annstudio.project.project import Design, Project
@@ -217,8 +217,11 @@ def _network(pictures: Pictures, many: bool) -> Network:
     halvings = max(0, (side // (4 if many else 3)).bit_length() - 1)
     shift = 0 if side < 8 else max(1, side // 16)
     layers: list[Layer] = [Augment(shift, pictures.may_be_mirrored, 0.1 if many else 0.2)]
+    stages = []
     for block in range(max(3, halvings)):
         pools = block == 1 if halvings == 1 else block < halvings
         filters = min(128, (32 if many else 16) * 2**block)
+        first = len(layers) + 2  # the id of its convolution
         layers += [Convolution(filters, activation="linear"), *[Pooling()] * pools, BatchNorm("relu")]
-    return Network.chain(*layers, Flatten(), Dropout(0.3 if many else 0.4))
+        stages.append(Block(f"Stage {block + 1}", tuple(range(first, len(layers) + 2))))
+    return replace(Network.chain(*layers, Flatten(), Dropout(0.3 if many else 0.4)), blocks=tuple(stages))

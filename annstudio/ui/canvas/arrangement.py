@@ -14,11 +14,12 @@ Room = tuple[float, float]  # width, height
 
 WIDTH, HEIGHT = 120, 84  # of the largest card
 ACROSS, DOWN = WIDTH + 26, HEIGHT + 32  # from one card to the next
+CAPTION = 20  # under the cards of an open block
 USUAL_ROOM = (1100, 600)
 
 
-def arranged(network: Network, stored: Mapping[int, Place], room: Room = USUAL_ROOM) -> Places:
-    """A place for every card, given those that were placed by hand."""
+def arranged(network: Network, stored: Mapping[int, Place], room: Room = USUAL_ROOM, framed: bool = False) -> Places:
+    """A place for every card, given those that were placed by hand. `framed` leaves room for open blocks."""
     alone = loose(network)
     wired = [(node.id, sources) for node, sources in network.in_order() if node.id not in alone]
     if by_hand(network, stored):
@@ -27,7 +28,7 @@ def arranged(network: Network, stored: Mapping[int, Place], room: Room = USUAL_R
             if id not in places:
                 _squeeze_in(places, id, sources)
     else:
-        places = _wrapped(_stages(wired), room)
+        places = _wrapped(_stages(wired), room, DOWN + (CAPTION - 2) * framed)
     below = (min(x for x, _ in places.values()), max(y for _, y in places.values()) + DOWN)
     for id in sorted(alone.difference(places)):
         places[id] = _free(stored[id], places, (0, DOWN / 4)) if id in stored else _free(below, places, (ACROSS, 0))
@@ -68,19 +69,19 @@ def _stages(wired: list[tuple[int, list[int]]]) -> list[list[int]]:
     return result
 
 
-def _wrapped(stages: list[list[int]], room: Room) -> Places:
+def _wrapped(stages: list[list[int]], room: Room, down: int) -> Places:
     lanes = [len(stage) for stage in stages]
     readable = min(1.1, max(0.8, room[1] / (4 * DOWN)))  # the least zoom at which a longer row beats one more row
 
     def zoom(columns: int) -> float:
         rows = sum(max(lanes[first : first + columns]) for first in range(0, len(lanes), columns))
-        return min(readable, room[0] / ((columns - 1) * ACROSS + WIDTH), room[1] / ((rows - 1) * DOWN + HEIGHT))
+        return min(readable, room[0] / ((columns - 1) * ACROSS + WIDTH), room[1] / ((rows - 1) * down + HEIGHT))
 
     columns = max(range(len(stages), 0, -1), key=zoom)
     places, top = {}, 0
     for first in range(0, len(stages), columns):
         for column, stage in enumerate(stages[first : first + columns]):
-            places.update({id: (float(column * ACROSS), float((top + lane) * DOWN)) for lane, id in enumerate(stage)})
+            places.update({id: (float(column * ACROSS), float((top + lane) * down)) for lane, id in enumerate(stage)})
         top += max(lanes[first : first + columns])
     return places
 

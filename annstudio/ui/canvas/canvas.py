@@ -3,14 +3,17 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtGui import QContextMenuEvent, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QWidget
 
 from annstudio.network.analysis import Problem
 from annstudio.ui import theme
 from annstudio.ui.canvas.commands import Commands
-from annstudio.ui.canvas.editor import LONGEST_NAME
-from annstudio.ui.canvas.faces import worst_problems
+from annstudio.ui.canvas.designs import fill_templates
+from annstudio.ui.canvas.faces import BLOCK_ICON, worst_problems
+from annstudio.ui.canvas.fields import Field
+from annstudio.ui.canvas.shelf import fill_kept
+from annstudio.ui.canvas.starter import Starter
 from annstudio.ui.canvas.view import View
 from annstudio.ui.state.document import Document
 from annstudio.ui.widgets import Button, Card, MenuButton, Notice, column, row
@@ -19,6 +22,7 @@ from annstudio.ui.widgets import Button, Card, MenuButton, Notice, column, row
 class Canvas(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
+        self.setObjectName("canvas")
         self.document = document
         self.view = View(document)
         self.commands = Commands(self.view)
@@ -30,7 +34,7 @@ class Canvas(QWidget):
         )
 
         self.templates = MenuButton(
-            "Templates", self.commands.fill_templates, "quiet", "squares-four", "Start from a ready-made design"
+            "Templates", partial(fill_templates, self.view), "quiet", "squares-four", "Start from a ready-made design"
         )
         self.tidy = self._button("tidy", "magic-wand")
         self.zoom = Button("100%", lambda: self.view.zoom_to(1), "quiet", help="Zoom to actual size")
@@ -43,19 +47,23 @@ class Canvas(QWidget):
             self._button("in", "plus"),
             self._button("fit", "corners-out"),
         )
-        self._left = Card(row(self.templates, margin=0))
+        self.kept = MenuButton("Your blocks", partial(fill_kept, self.view.editor), "icon", BLOCK_ICON)
+        self.note = self._button("note", "note")
+        self._left = Card(row(self.templates, self.kept, self.note, gap=0, margin=(0, 0, 2, 0)))
         self._right = Card(row(self.tidy, *zooming, self.share, gap=0, margin=(2, 0)))
-        self.notice, self.name_field = Notice(), _NameField(self.view)
-        for floating in (self._left, self._right, self.notice, self.name_field):
+        self.notice, self.field = Notice(), Field(self.view)
+        self.starter = Starter(document)
+        for floating in (self._left, self._right, self.notice, self.starter, self.field):
             floating.setParent(self)
-        self.name_field.hide()
+        self.field.hide()
+        self.starter.hide()
+        self.starter.toggled.connect(self._float)
 
         self._problem: Problem | None = None
         self._said: object = None
         mend = QShortcut(QKeySequence("Ctrl+Return"), self, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
         mend.activated.connect(self._mend)
         self.view.zoomed.connect(self._show_zoom)
-        self.view.rename_wanted.connect(self.name_field.begin)
         self.view.refreshing.connect(self._show_problem)
         document.selection_changed.connect(self._show_problem)
 
@@ -95,10 +103,12 @@ class Canvas(QWidget):
             controls.adjustSize()
         self._left.move(gap, gap)
         self._right.move(self.width() - self._right.width() - gap, gap)
-        width = min(self.width() - 2 * gap, 720)
-        height = self.notice.heightForWidth(width)
-        self.notice.setGeometry((self.width() - width) // 2, self.height() - height - gap, width, height)
-        view.insets.setBottom(2 if self.notice.isHidden() else height + gap)
+        width, taken = min(self.width() - 2 * gap, 720), 0
+        for strip in (self.starter, self.notice):
+            height = strip.heightForWidth(width)
+            strip.setGeometry((self.width() - width) // 2, self.height() - taken - height - gap, width, height)
+            taken += 0 if strip.isHidden() else height + gap
+        view.insets.setBottom(max(2, taken))
         if view.following and not view.gesture:
             view.fit()
 
@@ -107,47 +117,3 @@ class Canvas(QWidget):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.commands.open_context_menu(event.pos() if event.reason() == QContextMenuEvent.Reason.Mouse else None)
-
-
-class _NameField(QLineEdit):
-    """Renames a layer on its card."""
-
-    def __init__(self, view: View) -> None:
-        super().__init__(maxLength=LONGEST_NAME)
-        self._view = view
-        self._id: int | None = None
-        self.setAccessibleName("Layer name")
-        self.returnPressed.connect(self._end)
-        view.document.changed.connect(self._abandon)
-
-    def begin(self) -> None:
-        view = self._view
-        if view.document.selection:
-            self._id = view.document.selection[-1]
-            card = view.drawing.cards[self._id]
-            box = view.mapFromScene(card.box).boundingRect()
-            self.setGeometry(box.left(), box.top(), max(box.width(), 120), 28)
-            self.setText(card.face.name)
-            self.selectAll()
-            self.show()
-            self.setFocus()
-
-    def _end(self) -> None:
-        id = self._id
-        self._abandon()
-        if id is not None:
-            self._view.editor.rename(id, self.text())
-
-    def _abandon(self) -> None:
-        self._id = None
-        if self.hasFocus():
-            self._view.setFocus()
-        self.hide()
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        if event.reason() != Qt.FocusReason.PopupFocusReason:
-            self._end()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._abandon() if event.key() == Qt.Key.Key_Escape else super().keyPressEvent(event)

@@ -39,7 +39,7 @@ class Card(QGraphicsRectItem):
     def set_face(self, face: Face) -> None:
         self.face, self._band = face, _band(face)
         self.setRect(outline(face).adjusted(-_RIM, -_RIM, _RIM, _RIM))
-        self.setToolTip(tip(f"{face.spoken}\n\n{face.kind.help}"))
+        self.setToolTip(tip(f"{face.spoken}\n\n{face.help}"))
         self.update()
 
     def set_chosen(self, chosen: bool) -> None:
@@ -52,6 +52,11 @@ class Card(QGraphicsRectItem):
     def box(self) -> QRectF:
         """Its outline in the scene."""
         return outline(self.face).translated(*self.place)
+
+    @property
+    def handle(self) -> QRectF:
+        """What opens a folded block."""
+        return _handle(self.box) if self.face.inside else QRectF()
 
     def show_weights(self, matrix: np.ndarray | None) -> None:
         """An even sample of a matrix (outputs, inputs + 1), laid along the band."""
@@ -83,6 +88,10 @@ def outline(face: Face) -> QRectF:
     return QRectF(-WIDTH / 2, -height / 2, WIDTH, height)
 
 
+def _handle(outline: QRectF) -> QRectF:
+    return QRectF(outline.right() - 26, outline.top() + 25, 20, 20)
+
+
 def _paint_token(painter: QPainter, face: Face, chosen: bool) -> None:
     """From far away, a card is just its colour and its icon."""
     box = outline(face)
@@ -90,7 +99,7 @@ def _paint_token(painter: QPainter, face: Face, chosen: bool) -> None:
     painter.setBrush(theme.color(face.kind.family, 0.18))
     painter.drawRoundedRect(box, 14, 14)
     room = box.adjusted(0, 8, 0, -40 if face.has_thumbnail else -8)
-    theme.paint_icon(painter, f"mdi6.{face.kind.icon}", room, theme.color(face.kind.family))
+    theme.paint_icon(painter, face.icon, room, theme.color(face.kind.family))
 
 
 def _alarm(face: Face) -> str:
@@ -104,18 +113,23 @@ def _paint_card(painter: QPainter, face: Face, chosen: bool) -> None:
     painter.drawRoundedRect(halo, radius + 3 * chosen, radius + 3 * chosen)
     painter.setPen(QPen(theme.color(alarm or ("accent" if chosen else "outline")), 1.5 if alarm or chosen else 1))
     painter.setBrush(theme.color("raised"))
-    painter.drawRoundedRect(box, radius, radius)
+    for depth in (2, 1, 0) if face.inside else (0,):  # a block is a pile of cards
+        painter.drawRoundedRect(box.adjusted(5 * depth, 4 * depth, -5 * depth, 4 * depth), radius, radius)
+    if face.inside:
+        theme.paint_icon(painter, "arrows-out-simple-bold", _handle(box).adjusted(4, 4, -4, -4), theme.color("accent"))
 
     painter.setPen(QPen(theme.color("accent" if chosen else "faint"), 1.3))
     for x, portless in ((box.left(), Input), (box.right(), Output)):
         if face.kind is not portless:
             painter.drawEllipse(QPointF(x, 0), 3.5, 3.5)
     _paint_contents(painter, face, box.adjusted(_PAD, 7, -_PAD, -6))
-    if alarm:
+    if alarm or face.frozen:
         badge = QRectF(box.right() - 12, box.top() - 7, 18, 18)
         fill_with(painter, theme.color("raised"))
         painter.drawEllipse(badge)
-        theme.paint_icon(painter, "warning-circle-fill", badge, theme.color(alarm))
+        theme.paint_icon(
+            painter, "warning-circle-fill" if alarm else "snowflake-bold", badge, theme.color(alarm or "joins")
+        )
 
 
 def _paint_contents(painter: QPainter, face: Face, box: QRectF) -> None:
@@ -127,15 +141,26 @@ def _paint_contents(painter: QPainter, face: Face, box: QRectF) -> None:
         _paint_window(painter, face.window, _band(face).adjusted(0, 0, 0, 2))
     elif face.has_thumbnail:
         _paint_empty_cells(painter, _band(face))
-    theme.paint_icon(
-        painter, f"mdi6.{face.kind.icon}", tile.adjusted(2.5, 2.5, -2.5, -2.5), theme.color(face.kind.family)
-    )
-    _write(painter, face.name, QRectF(left + 22, top, width - 19, 18), "strong", "text")
-    _write(painter, face.summary, QRectF(left, top + 20, width + 3, 15), "small", "text")
+    theme.paint_icon(painter, face.icon, tile.adjusted(2.5, 2.5, -2.5, -2.5), theme.color(face.kind.family))
+    fit_text(painter, face.name, QRectF(left + 22, top, width - 19, 18), "strong", "text")
+    line = QRectF(left, top + 20, width + 3 - 20 * bool(face.inside), 15)
+    _paint_inside(painter, face, line) if face.inside else fit_text(painter, face.summary, line, "small", "text")
     footer = QRectF(left, box.bottom() - 14, width, 14)
-    _write(painter, _weights(face), footer, "caption", "muted")
+    fit_text(painter, _weights(face), footer, "caption", "muted")
     lift = _BAND + face.has_thumbnail if _crowded(face) else 0
-    _write(painter, _size(face), footer.translated(0, -lift), "caption", "muted", _RIGHT)
+    fit_text(painter, _size(face), footer.translated(0, -lift), "caption", "muted", _RIGHT)
+
+
+def _paint_inside(painter: QPainter, face: Face, line: QRectF) -> None:
+    """A block's layers by their icons, if they fit, and how often it repeats."""
+    times = f"× {face.repeats}" * (face.repeats > 1)
+    if 16 * len(face.inside) + _length(times, "strong") > line.width():
+        fit_text(painter, face.summary, line, "small", "text")
+        return
+    for place, kind in enumerate(face.inside):
+        box = QRectF(line.left() + 16 * place, line.top() + 1, 13, 13)
+        theme.paint_icon(painter, f"mdi6.{kind.icon}", box, theme.color(kind.family))
+    fit_text(painter, times, line.adjusted(16 * len(face.inside) + 1, 0, 0, 0), "strong", "text")
 
 
 def _paint_window(painter: QPainter, window: tuple[float | None, ...], band: QRectF) -> None:
@@ -182,7 +207,7 @@ def _band(face: Face) -> QRectF:
     return QRectF(_PAD - WIDTH / 2, 4, max(_BAND, WIDTH - 2 * _PAD - taken), _BAND)
 
 
-def _write(
+def fit_text(
     painter: QPainter, text: str, box: QRectF, style: theme.Style, tint: str, side: Qt.AlignmentFlag = _LEFT
 ) -> None:
     """A long text is set smaller before any of it is left out."""

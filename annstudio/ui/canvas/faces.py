@@ -11,11 +11,15 @@ from annstudio.engine.shapes import Shape
 from annstudio.errors import StudioError
 from annstudio.model.model import Model
 from annstudio.network.analysis import Analysis, Problem
+from annstudio.network.blocks import way_out
+from annstudio.network.folding import Folding
 from annstudio.network.layers import Ends, Layer, Pretrained
 from annstudio.network.layers.ends import OUTPUT_LABELS
 from annstudio.network.layers.text import Words
-from annstudio.network.network import INPUT, OUTPUT, Network
+from annstudio.network.network import INPUT, OUTPUT, Block, Network
 from annstudio.ui.widgets import counted
+
+BLOCK_ICON = "mdi6.layers-triple-outline"
 
 
 class Face(NamedTuple):
@@ -28,6 +32,18 @@ class Face(NamedTuple):
     problem: str = ""
     blocks: bool = False
     window: tuple[float | None, ...] = ()  # the past values that Input gives, which are drawn where weights would be
+    inside: tuple[type[Layer], ...] = ()  # the layers of a folded block
+    repeats: int = 1
+    frozen: bool = False
+
+    @property
+    def icon(self) -> str:
+        return BLOCK_ICON if self.inside else f"mdi6.{self.kind.icon}"
+
+    @property
+    def help(self) -> str:
+        titles = " → ".join(kind.title for kind in self.inside)
+        return f"A block: {titles}. Double-click to open it." if titles else self.kind.help
 
     @property
     def spoken(self) -> str:
@@ -36,6 +52,7 @@ class Face(NamedTuple):
             self.summary,
             self.size and f"output size {self.size}",
             self.weights and counted(self.weights, "weight"),
+            self.frozen and "frozen",
         )
         return f"{self.name}: {', '.join(fact for fact in facts if fact) or self.kind.title}. {self.problem}".strip()
 
@@ -62,8 +79,36 @@ def faces(network: Network, analysis: Analysis | None, ends: Ends | None, column
             node.id in learning,
             problem.message if problem else "",
             bool(problem and problem.blocks),
+            frozen=getattr(node.layer, "frozen", False),
         )
     return result
+
+
+def on_cards(shown: dict[int, Face], folding: Folding) -> dict[int, Face]:
+    """From the faces of all the layers. A card also takes on the problems of the layers that it stands for."""
+    cards = {id: shown[id] for id in folding.cards.ids}
+    cards |= {id: _of_block(block, shown, folding) for id, block in folding.folded.items()}
+    for id, face in sorted(shown.items(), key=lambda each: not each[1].blocks):
+        card = cards[folding.card(id)]
+        if face.problem and (not card.problem or face.blocks > card.blocks):
+            cards[folding.card(id)] = card._replace(problem=f"{face.name}: {face.problem}", blocks=face.blocks)
+    return cards
+
+
+def _of_block(block: Block, shown: dict[int, Face], folding: Folding) -> Face:
+    """It has the colour of the layer that learns the most."""
+    last = folding.whole.in_every_round(way_out(folding.network, block))[-1]
+    return Face(
+        block.name,
+        max((shown[id] for id in block.layers), key=lambda face: face.weights).kind,
+        counted(len(block.layers), "layer") + f" × {block.repeats}" * (block.repeats > 1),
+        shown[last].size,
+        sum(shown[id].weights for id in block.ids),
+        any(shown[id].has_thumbnail for id in block.layers),
+        inside=tuple(shown[id].kind for id in block.layers),
+        repeats=block.repeats,
+        frozen=any(shown[id].frozen for id in block.layers),
+    )
 
 
 def with_word_weights(shown: dict[int, Face], model: Model | None) -> dict[int, Face]:

@@ -1,10 +1,12 @@
 """What a drag does, one class for each kind. Points are in the scene."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from annstudio.network.layers import Layer
-from annstudio.network.network import INPUT, OUTPUT, Link
+from annstudio.network.network import INPUT, OUTPUT, Block, Link
 from annstudio.ui import theme
 from annstudio.ui.canvas.arrangement import HEIGHT, WIDTH, loose
 from annstudio.ui.canvas.camera import Camera
@@ -52,13 +54,13 @@ class Band(Gesture):
 
     def __init__(self, view: Camera, editor: Editor, start: QPointF, extend: bool) -> None:
         super().__init__(view, editor, start)
-        self._kept = editor.document.selection if extend else ()
-        editor.document.select(self._kept)
+        self._kept = editor.chosen_cards if extend else []
+        editor.choose(self._kept)
 
     def move(self, point: QPointF) -> None:
         self.point, band = point, QRectF(self.start, point).normalized().adjusted(0, 0, 1, 1)
         touched = [id for id, card in self.scene.cards.items() if card.box.intersects(band)]
-        self.editor.document.select(dict.fromkeys((*self._kept, *touched)))
+        self.editor.choose(dict.fromkeys((*self._kept, *touched)))
 
     def paint(self, painter: QPainter) -> None:
         painter.setPen(QPen(theme.color("accent"), 0))
@@ -70,11 +72,15 @@ class Landing(Gesture):
     """A drag that may end in a wire."""
 
     link: Link | None = None
+    into: Block | None = None
 
     def aim(self, link: Link | None) -> None:
-        self.link, network = link, self.editor.network
+        """A wire that crosses a block's frame leads into the block only from inside the frame."""
+        self.link, network, block = link, self.editor.folding.cards, self.scene.frame_at(self.point)
+        self.into = block if block and link and set(link).intersection(block.layers) else None
         self.scene.light(link)
         self.hint = f"Insert between {network[link[0]].name} and {network[link[1]].name}" if link else ""
+        self.hint += f", in {self.into.name}" if self.into else ""
 
     def cancel(self) -> None:
         self.scene.light(None)
@@ -112,7 +118,7 @@ class Drop(Landing):
     def finish(self) -> None:
         self.cancel()
         self.view.following &= self.link is not None
-        self.editor.add(self._kind, self.link, (self.point.x(), self.point.y()))
+        self.editor.add(self._kind, self.link, (self.point.x(), self.point.y()), self.into)
 
     def paint(self, painter: QPainter) -> None:
         super().paint(painter)
@@ -125,12 +131,13 @@ class Drop(Landing):
 
 
 class Move(Landing):
-    """Moves the selected cards. A single one can be put into another wire."""
+    """Moves the selected cards. A single one can be put into another wire. A click selects those that were `held`."""
 
-    def __init__(self, view: Camera, editor: Editor, start: QPointF, id: int) -> None:
+    def __init__(self, view: Camera, editor: Editor, start: QPointF, held: Sequence[int]) -> None:
         super().__init__(view, editor, start)
-        self._id, self._before = id, {id: self.scene.places[id] for id in editor.document.selection}
-        network = self.editor.network
+        self._held, self._before = held, {id: self.scene.places[id] for id in editor.chosen_cards}
+        self._id = id = held[0]
+        network = editor.folding.cards
         tied = id in (INPUT, OUTPUT) or len(network.sources(id)) > 1 or len(self._before) > 1
         self._reach = 0 if tied else _WIDE_REACH if id in loose(network) else _CLOSE_REACH
 
@@ -149,18 +156,35 @@ class Move(Landing):
         self.cancel()
         self.scene.draw_at(places)  # it glides on from where it was let go
         if self.link:
-            self.editor.reorder(self._id, self.link)
+            self.editor.reorder(self._id, self.link, self.into)
         else:
             self.view.following = False
             self.editor.move(list(self._before), places)
 
     def click(self) -> None:
-        self.editor.document.select([self._id])
+        self.editor.choose(self._held)
 
     def cancel(self) -> None:
         super().cancel()
         self.scene.cards[self._id].setOpacity(1)
         self.scene.place(self._before)
+
+
+class MoveNote(Gesture):
+    def __init__(self, view: Camera, editor: Editor, start: QPointF, number: int) -> None:
+        super().__init__(view, editor, start)
+        self._number, self._item = number, self.scene.notes[number]
+        self._before = self._item.pos()
+
+    def move(self, point: QPointF) -> None:
+        self._item.setPos(self._before + point - self.start)
+
+    def finish(self) -> None:
+        self.editor.write_note(self._number, self._item.note.text, self._item.pos(), self.scene.places)
+        self.scene.light(None, self._number)
+
+    def cancel(self) -> None:
+        self._item.setPos(self._before)
 
 
 class Connect(Gesture):
@@ -172,7 +196,7 @@ class Connect(Gesture):
         self._link: Link | None = None
 
     def move(self, point: QPointF) -> None:
-        port, network = self.scene.port_at(point), self.editor.network
+        port, network = self.scene.port_at(point), self.editor.folding.cards
         other = port[0] if port else self.scene.card_at(point)
         self.point, self._link, self.hint, self.refused = point, None, "Drop it on a layer", False
         if other is None or port == (self._id, self._outgoing):
@@ -191,7 +215,7 @@ class Connect(Gesture):
             self.editor.link(*self._link, self.scene.places)
 
     def click(self) -> None:
-        self.editor.document.select([self._id])
+        self.editor.choose([self._id])
 
     def paint(self, painter: QPainter) -> None:
         tint = "danger" if self.refused else "accent"

@@ -4,23 +4,27 @@ from contextlib import suppress
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedLayout, QTreeWidget, QTreeWidgetItem, QWidget
 
 from annstudio.data.reading.cells import quoted
 from annstudio.engine.activations import FUNCTIONS
 from annstudio.errors import StudioError
+from annstudio.network.folding import folding
 from annstudio.network.layers import Augment, Input, Layer, Output
 from annstudio.ui import theme
 from annstudio.ui.canvas.arrangement import reading_order
 from annstudio.ui.canvas.bend import Bend
+from annstudio.ui.canvas.block_sheet import BlockSheet
 from annstudio.ui.canvas.editor import LONGEST_NAME, Editor
-from annstudio.ui.canvas.faces import Face, faces, with_word_weights
+from annstudio.ui.canvas.faces import Face, faces, on_cards, with_word_weights
 from annstudio.ui.canvas.preview import AugmentPreview
 from annstudio.ui.state.document import Document
-from annstudio.ui.widgets import Box, Button, Glyph, Label, Panel, column, counted, row, scrolling
+from annstudio.ui.widgets import Box, Button, Glyph, Label, Panel, column, counted, row, scrolling, tip
 from annstudio.ui.widgets.forms import Form
 from annstudio.ui.widgets.painting import RIGHT
+
+Row = tuple[tuple[int, ...], Face]  # the layers that it selects
 
 _MARGIN = (theme.L, theme.M)
 _WINDOW = (
@@ -35,7 +39,8 @@ class Inspector(Panel):
         self.overview, self.sheet = Overview(document), Sheet(self._editor)
         self._sides = QStackedLayout()
         self._came_from: QWidget | None = None
-        super().__init__(self._sides)
+        self.block = BlockSheet(self._editor)
+        super().__init__(column(self.block, self._sides, gap=0, grow=self._sides))
         self._sides.addWidget(self.overview)
         self._sides.addWidget(scrolling(column(self.sheet)))
         self.setAccessibleName("Inspector")
@@ -48,6 +53,7 @@ class Inspector(Panel):
         self._came_from = self.window().focusWidget()
         fields = self.sheet.form.editors.values() if self.sheet.form else ()
         first = next(iter(fields), self.sheet.name) if self.sheet.isVisible() else self.overview.list
+        first = self.block.form.editors["repeats"] if self._editor.whole_block else first
         first.setFocus(Qt.FocusReason.TabFocusReason)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -67,13 +73,20 @@ class Inspector(Panel):
         document = self._document
         if not (self.isVisible() and document.project):
             return
-        network, single = document.project.network, len(document.selection) == 1
-        shown = faces(network, document.analysis, self._editor.ends)
+        editor, network = self._editor, document.project.network
+        single, block = len(document.selection) == 1, editor.whole_block
+        shown = faces(network, document.analysis, editor.ends)
         shown = with_word_weights(shown, run.model if (run := document.trainer.shown_run) else None)
+        self.block.fill()
         if single:
-            self.sheet.fill(document.selection[0], shown[document.selection[0]])
+            self.sheet.fill(editor.selection[0], shown[editor.selection[0]])
+        elif document.selection:
+            listed = set(block.ids if block else document.selection)
+            self.overview.fill([((id,), shown[id]) for id in reading_order(network) if id in listed], not block)
         else:
-            self.overview.fill({id: shown[id] for id in reading_order(network)})
+            folded = folding(network, frozenset())
+            shown = on_cards(shown, folded)
+            self.overview.fill([(tuple(folded.layers([id])), shown[id]) for id in reading_order(folded.cards)])
         self._sides.setCurrentIndex(single)
 
 
@@ -137,7 +150,7 @@ class Sheet(Box):
     def _is_current(self) -> bool:
         """A field that loses the keyboard reports its text, even when its layer has just gone."""
         project = self._editor.document.project
-        return project is not None and self._id in project.network.ids
+        return project is not None and self._id in self._editor.network.ids
 
     def _change(self, layer: Layer) -> None:
         if self._is_current() and self.form and type(layer) is type(self._editor.network[self._id].layer):
@@ -154,12 +167,13 @@ class Overview(Box):
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._shown: list[tuple[int, Face]] = []
+        self._shown: list[Row] = []
         self._title, self._note = Label("Network", "heading"), Label("", "small", "muted", wrap=True)
         self.list = QTreeWidget()
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # the number at the end tells layers apart
+        self.list.setObjectName("tight")
         self.list.setHeaderLabels(["Layer", "Output", "Weights"])
         self.list.setAccessibleName("Layers of the network")
         self.list.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
@@ -176,13 +190,14 @@ class Overview(Box):
         self.list.itemClicked.connect(self._choose)
         self.list.itemActivated.connect(self._choose)
 
-    def fill(self, shown: dict[int, Face]) -> None:
+    def fill(self, rows: list[Row], titled: bool = True) -> None:
         selection = self._document.selection
+        for label in (self._title, self._note):
+            label.setVisible(titled)
         self._title.setText(f"{counted(len(selection), 'layer')} selected" if selection else "Network")
         fitted = self._document.preprocessing
         aim = f"It predicts {quoted(fitted.task.targets, 3)}.\n" if fitted and fitted.encoder.columns else ""
         self._note.setText("Copy, move or delete them together." if selection else f"{aim}Select a layer to change it.")
-        rows = [(id, face) for id, face in shown.items() if id in selection or not selection]
         while self._shown[len(rows) :]:
             self._shown.pop()
             self.list.takeTopLevelItem(len(self._shown))
@@ -190,14 +205,26 @@ class Overview(Box):
             if self._shown[number : number + 1] != [(id, face)]:
                 _fill_row(self.list.topLevelItem(number) or QTreeWidgetItem(self.list), face)
         self._shown = rows
+        self._make_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """The sizes, which the cards show too, give way to the names."""
+        widths = [self.list.sizeHintForColumn(place) for place in range(3)]
+        widths[1] = max((self.list.fontMetrics().horizontalAdvance(face.size) for _, face in self._shown), default=0)
+        needed = widths[0] + sum(max(width, 58) for width in widths[1:])
+        self.list.setColumnHidden(1, needed > self.width() - 2 * theme.S - 10)
 
     def _choose(self, item: QTreeWidgetItem) -> None:
-        self._document.select([self._shown[self.list.indexOfTopLevelItem(item)][0]])
+        self._document.select(self._shown[self.list.indexOfTopLevelItem(item)][0])
 
 
 def _fill_row(item: QTreeWidgetItem, face: Face) -> None:
-    item.setIcon(0, theme.icon(f"mdi6.{face.kind.icon}", face.kind.family))
-    item.setText(0, face.name)
+    item.setIcon(0, theme.icon(face.icon, face.kind.family))
+    item.setText(0, face.name + f" × {face.repeats}" * (face.repeats > 1))
+    item.setToolTip(0, tip(face.spoken))
     item.setData(0, Qt.ItemDataRole.AccessibleTextRole, face.spoken)
     for place, text in enumerate((face.size.replace(" ", ""), f"{face.weights:,}" if face.weights else ""), 1):
         item.setText(place, text)

@@ -1,7 +1,7 @@
 """The layers that can be added: searched, dragged onto the canvas, or double-clicked."""
 
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from annstudio.network.layers import Layer
@@ -19,6 +19,7 @@ GROUPS = {
     "joins": "Branches",
 }
 _HOW = "Drag one onto a wire."
+_ROW, _LEAST_ROW, _HEADING = 24, 19, 20
 
 
 class Palette(Panel):
@@ -28,9 +29,9 @@ class Palette(Panel):
         self.search = QLineEdit(placeholderText="Find a layer", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a layer")
         self.list = LayerList(view)
-        self._note = Label(_HOW, "caption", "muted", wrap=True)
-        note = row(self._note, margin=(theme.XS + 2, 0))
-        super().__init__(column(self.search, self.list, note, gap=theme.XS, margin=theme.S, grow=self.list))
+        self._note = Label(_HOW, "caption", "muted")
+        self._note.setIndent(theme.XS + 2)
+        super().__init__(column(self.search, self.list, self._note, gap=theme.XS, margin=theme.S, grow=self.list))
         self.setFixedWidth(166)
         self.setFocusProxy(self.search)
         self.search.textChanged.connect(self._refresh)
@@ -47,10 +48,22 @@ class Palette(Panel):
         self._listed = (found, words)
         self.list.fill(found)
         self._note.setText(_HOW if found else "No layer matches.")
+        self._fit()
         if words and found:
             self.list.setCurrentItem(
                 self.list.entries[min(found, key=lambda kind: words[0] not in kind.title.casefold())]
             )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """So that the list need not scroll, the note gives way, the rows close up, and then the headings go."""
+        room, rows = self.height() - self.search.sizeHint().height() - 2 * theme.S - theme.XS, len(self.list.entries)
+        headings = _HEADING * (self.list.count() - rows)
+        self._note.setVisible(room >= rows * _ROW + headings + theme.XL)
+        headed = room >= rows * (_LEAST_ROW + 2) + headings
+        self.list.space(min(_ROW, max(_LEAST_ROW, (room - headings * headed) // max(rows, 1))), headed)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Down and self.search.hasFocus():
@@ -69,6 +82,7 @@ class LayerList(QListWidget):
         self._held: tuple[type[Layer], QPoint] | None = None
         self._chip: QWidget | None = None
         self.setAccessibleName("Layers to add")
+        self.setObjectName("palette")
         self.setIconSize(QSize(16, 16))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
@@ -85,13 +99,16 @@ class LayerList(QListWidget):
                 heading = QListWidgetItem(title, self)
                 heading.setFlags(Qt.ItemFlag.NoItemFlags)
                 heading.setFont(theme.font("caption"))
-                heading.setSizeHint(QSize(0, 21))
             for kind in members:
                 entry = self.entries[kind] = QListWidgetItem(theme.icon(f"mdi6.{kind.icon}", family), kind.title, self)
                 entry.setToolTip(tip(f"{kind.help}\n\nDrag it onto a wire, or double-click it."))
                 entry.setData(Qt.ItemDataRole.AccessibleDescriptionRole, kind.help)
-                entry.setSizeHint(QSize(0, 24))
         self._recolour()
+
+    def space(self, height: int, headed: bool) -> None:
+        for item in map(self.item, range(self.count())):
+            item.setSizeHint(QSize(0, height if self._kind(item) else _HEADING))
+            item.setHidden(not (headed or self._kind(item)))
 
     def add_current(self) -> None:
         if (kind := self._kind(self.currentItem())) and self._editor.document.project:

@@ -9,8 +9,8 @@ from annstudio.ui import theme
 from annstudio.ui.canvas.arrangement import arranged
 from annstudio.ui.canvas.camera import Camera, way_in
 from annstudio.ui.canvas.editor import Editor
-from annstudio.ui.canvas.faces import faces, thumbnails, with_window, with_word_weights
-from annstudio.ui.canvas.gestures import Band, Connect, Gesture, Move, Pan
+from annstudio.ui.canvas.faces import faces, on_cards, thumbnails, with_window, with_word_weights
+from annstudio.ui.canvas.gestures import Band, Connect, Gesture, Move, MoveNote, Pan
 from annstudio.ui.canvas.glide import Glide
 from annstudio.ui.canvas.scene import BORDER
 from annstudio.ui.state.document import Document
@@ -25,13 +25,14 @@ _PORTLESS = ((INPUT, False), (OUTPUT, True))
 class View(Camera):
     refreshing = Signal()  # the last moment to change the insets
     rename_wanted = Signal()
+    note_wanted = Signal(object, QPointF)  # the number of the note to change, or None for a new one, and where
 
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document, self.editor = document, Editor(document)
         self.gesture: Gesture | None = None
         self._pressed_at: QPoint | None = None  # until the press turns into a drag
-        self._space_held = self._has_thumbnails = False
+        self._space_held = self._has_thumbnails = self._was_on_handle = False
         self.glide = Glide(self)
         self._dragged_to = QPoint()
         self._edge_timer = QTimer(self, singleShot=True)
@@ -52,7 +53,7 @@ class View(Camera):
             return
         self.refreshing.emit()
         if (project := document.project) is None:
-            scene.show({}, (), {})
+            scene.show({}, None, {})
             return
         saw_all = self.following or self.sees(scene.extent)
         area = QRectF(self.rect().adjusted(0, self.insets.top(), 0, 0)).marginsRemoved(BORDER)
@@ -62,7 +63,9 @@ class View(Camera):
         if (panel := document.panel) and (ends := self.editor.ends):
             window = with_window(shown[INPUT], panel.history(0)[1][-ends.input_shape[0] :])
             shown[INPUT] = window._replace(summary=f"Last {panel.calendar.counted(ends.input_shape[0])}")
-        scene.show(shown, project.network.links, arranged(project.network, project.positions, room))
+        folded = self.editor.folding
+        places = arranged(folded.cards, project.positions, room, bool(folded.open))
+        scene.show(on_cards(shown, folded), folded, places, project.notes)
         if saw_all and not self.following:
             self.reveal(scene.extent)
         if self.following or (saw_all and not self.sees(scene.extent)):
@@ -108,7 +111,7 @@ class View(Camera):
 
     def _start_over(self) -> None:
         self.set_gesture(None)
-        self.drawing.show({}, (), {})
+        self.drawing.show({}, None, {})
         self.following = True
 
     def _show_edit(self) -> None:
@@ -151,27 +154,38 @@ class View(Camera):
 
     def _begun(self, point: QPointF, extend: bool) -> Gesture | None:
         """Selects what is under a press of the left button, and says what dragging from there would do."""
-        scene, selection = self.drawing, self.document.selection
+        scene, editor = self.drawing, self.editor
         scene.light(None)
+        if (note := scene.note_at(point)) is not None:
+            editor.choose([])
+            scene.light(None, note)
+            return MoveNote(self, editor, point, note)
+        if block := scene.handle_at(point):
+            self._was_on_handle = True
+            editor.fold(block)
+            return None
         if port := self._port_at(point):
             return Connect(self, self.editor, *port)
         if (id := scene.card_at(point)) is not None:
+            chosen = editor.chosen_cards
             if extend:
-                self.document.select(
-                    [other for other in selection if other != id] if id in selection else [*selection, id]
-                )
-            elif id not in selection:
-                self.document.select([id])
-            return None if extend else Move(self, self.editor, point, id)
+                editor.choose([other for other in chosen if other != id] if id in chosen else [*chosen, id])
+                return None
+            editor.choose(chosen if id in chosen else [id])
+            return Move(self, editor, point, [id])
         if link := scene.wire_near(point, WIRE_REACH):
             self.document.select([])
             scene.light(link)
             return None
+        if (block := scene.frame_at(point)) and not extend:
+            editor.choose(block.layers)
+            return Move(self, editor, point, block.layers)
         return Band(self, self.editor, point, extend)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         position, left = event.position().toPoint(), event.button() == Qt.MouseButton.LeftButton
         self.set_gesture(None)
+        self._was_on_handle = False
         if event.button() == Qt.MouseButton.MiddleButton or (left and self._space_held):
             self.gesture = Pan(self, self.editor, self.mapToScene(position))
         elif left and self.document.project:
@@ -183,6 +197,8 @@ class View(Camera):
         if not self.gesture:
             on_port = self._port_at(self.mapToScene(position)) and not self._space_held
             resting = Qt.CursorShape.OpenHandCursor if self._space_held else Qt.CursorShape.ArrowCursor
+            if self.drawing.handle_at(self.mapToScene(position)):
+                resting = Qt.CursorShape.PointingHandCursor
             self.viewport().setCursor(Qt.CursorShape.CrossCursor if on_port else resting)
         elif self._pressed_at is None or (position - self._pressed_at).manhattanLength() > 4:
             self._pressed_at = None
@@ -192,11 +208,20 @@ class View(Camera):
         self.let_go()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        on_card = self.drawing.card_at(self.mapToScene(event.position().toPoint())) is not None
-        self.mousePressEvent(event)
-        if on_card and event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
-            self.set_gesture(None)
+        """Opens what is there: a note, a block or a layer's name. On bare canvas, it starts a note."""
+        scene, point = self.drawing, self.mapToScene(event.position().toPoint())
+        if event.button() != Qt.MouseButton.LeftButton or event.modifiers() or not self.document.project:
+            self.mousePressEvent(event)
+        elif self._was_on_handle:  # the first click has done it
+            pass
+        elif (note := scene.note_at(point)) is not None:
+            self.note_wanted.emit(note, scene.notes[note].pos())
+        elif (id := scene.card_at(point)) is not None and id not in self.editor.folding.folded:
             self.rename_wanted.emit()
+        elif block := scene.frame_at(point) if id is None else self.editor.folding.folded[id]:
+            self.editor.fold(block)
+        elif not scene.wire_near(point, WIRE_REACH):
+            self.note_wanted.emit(None, point)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space:
