@@ -12,11 +12,13 @@ from annstudio.ui import theme
 from annstudio.ui.pages.page import Page
 from annstudio.ui.pages.results import drawings
 from annstudio.ui.pages.results.chart import ChartFigure, Facts
+from annstudio.ui.pages.results.run_maps import RunMaps
 from annstudio.ui.pages.results.section import Figure, in_pairs, restore_design
 from annstudio.ui.state.document import Document
-from annstudio.ui.widgets import Box, Button, Divider, Label, Tick, clear, column, duration, number, row, tip
+from annstudio.ui.widgets import Box, Button, Divider, Label, Tick, column, duration, number, row, tip
 
 _MOST_COMPARED = 4
+_LISTED = 8  # at a time
 
 
 def standing_of(run: Run, project: Project) -> str:
@@ -27,38 +29,43 @@ def standing_of(run: Run, project: Project) -> str:
 
 
 class RunLine(Box):
+    """It lasts as long as its run is listed, which keeps choosing a run quick."""
+
     def __init__(self, page: "Runs", run: Run) -> None:
-        document, project = page.document, page.document.project
-        assert project
+        self.run, self._document = run, page.document
         self.tick, self.name = Tick(), QLineEdit(run.name, maxLength=80)
         self.name.setAccessibleName("Name of the run")
         self.tick.setAccessibleName("Compare")
-        self.name.setPlaceholderText(f"Run {document.runs.index(run) + 1}")
         self.name.setFixedWidth(170)
-        self.name.editingFinished.connect(lambda: page.rename(run, self.name.text().strip()))
+        self.name.editingFinished.connect(lambda: page.rename(self.run, self.name.text().strip()))
         self.tick.edited.connect(partial(page.tick, run))
-        chosen = run is document.run
-        self.use = Button(
-            "In use" if chosen else "Use",
-            partial(page.act_on, run, page.use),
-            help="Show its results and predict with it",
-        )
-        self.use.setEnabled(not chosen)
+        self.use = Button("Use", partial(page.act_on, run, page.use), help="Show its results and predict with it")
         self.use.setFixedWidth(68)
-        self.restore = Button(
-            "Restore design", partial(restore_design, document, run), "quiet", help="Put it on the canvas"
-        )
-        self.restore.setEnabled(not run.is_current(project))
+        restore = partial(page.act_on, run, partial(restore_design, page.document))
+        self.restore = Button("Restore design", restore, "quiet", help="Put it on the canvas")
         self.further = Button("Train further", partial(page.act_on, run, page.train_further), "quiet")
-        self.further.setEnabled(run.has_data_of(project) and not document.trainer.busy)
         self.remove = Button("Remove this run", partial(page.act_on, run, page.remove), "icon", "trash")
-        findings = run.model.findings
-        score = Label(findings.summary + " on training rows" * (not findings.unseen), "strong")
-        score.setToolTip(tip("\n".join(run.model.cautions)))
-        about = Label(layers_in_words(run.design.network), "small", "muted", wrap=True)
-        words = column(row(score, Label(standing_of(run, project), "small", "warning"), None), about, gap=0)
+        self.score, self.standing = Label(style="strong"), Label(style="small", tint="warning")
+        self._about = Label(style="small", tint="muted", wrap=True)
+        words = column(row(self.score, self.standing, None), self._about, gap=0)
         actions = (self.use, self.restore, self.further, self.remove)
-        super().__init__(row(self.tick, self.name, theme.XS, words, *actions, grow=words))
+        super().__init__(column(Divider(), row(self.tick, self.name, theme.XS, words, *actions, grow=words)))
+
+    def show_run(self, run: Run, place: int) -> None:
+        project, chosen, findings = self._document.project, run is self._document.run, run.model.findings
+        assert project
+        if run.name != self.run.name:
+            self.name.setText(run.name)
+        self.run = run
+        self.name.setPlaceholderText(f"Run {place + 1}")
+        self.use.set_face("In use" if chosen else "Use")
+        self.use.setEnabled(not chosen)
+        self.further.setEnabled(run.has_data_of(project) and not self._document.trainer.busy)
+        self.restore.setEnabled(not run.is_current(project))
+        self.score.setText(findings.summary + " on training rows" * (not findings.unseen))
+        self.score.setToolTip(tip("\n".join(run.model.cautions)))
+        self.standing.setText(standing_of(run, project))
+        self._about.setText(layers_in_words(run.design.network))
 
 
 class Runs(Page):
@@ -71,7 +78,12 @@ class Runs(Page):
         caption = f"Every training is kept. Type to name one, and tick up to {_MOST_COMPARED} to compare them."
         self._sides = Figure("Side by side", "Their scores, and each thing that differed.", self.facts, None)
         self._compared = Box(in_pairs(self._sides, self.curves))
-        self.setLayout(column(Figure("Runs", caption, self._list), self._compared, gap=theme.M))
+        self.newer = Button("Newer runs", partial(self._turn, -1), "icon", "caret-left-bold")
+        self.older = Button("Older runs", partial(self._turn, 1), "icon", "caret-right-bold")
+        self._listed, self._skipped = Label(style="small", tint="muted"), 0
+        self._pager, self.maps = Box(row(self._listed, self.newer, self.older, gap=theme.XS)), RunMaps(document)
+        listing = Figure("Runs", caption, self._list, controls=[self._pager])
+        self.setLayout(column(listing, self.maps, self._compared, gap=theme.M))
         document.trainer.state_changed.connect(self._follow_trainer)
         self._busy = False
 
@@ -81,14 +93,25 @@ class Runs(Page):
             alike = [
                 run.id for run in runs if (run.data, run.design.targets) == (runs[-1].data, runs[-1].design.targets)
             ]
+            self._skipped *= len(runs) <= self._count  # a new run is brought into view
             self._count, self._ticked = len(runs), alike[-2:]
-        old, self.lines = self.lines, {run.id: RunLine(self, run) for run in reversed(runs)}
+        old, self.lines = self.lines, {}
+        self._skipped = min(self._skipped, max(0, len(runs) - 1) // _LISTED * _LISTED)
+        for place, run in list(enumerate(runs))[::-1][self._skipped :][:_LISTED]:
+            line = old.pop(run.id, None) or RunLine(self, run)
+            line.show_run(run, place)
+            if self._list.indexOf(line) != len(self.lines):
+                self._list.insertWidget(len(self.lines), line)
+            self.lines[run.id] = line
         for line in old.values():
             line.name.blockSignals(True)  # or losing the focus would name its run again
-        clear(self._list)
-        for line in self.lines.values():
-            self._list.addWidget(Divider())
-            self._list.addWidget(line)
+            self._list.removeWidget(line)
+            line.hide()
+            line.deleteLater()
+        self._pager.setVisible(len(runs) > _LISTED)
+        self._listed.setText(f"{self._skipped + 1} to {self._skipped + len(self.lines)} of {len(runs)}, newest first")
+        self.newer.setEnabled(self._skipped > 0)
+        self.older.setEnabled(self._skipped + _LISTED < len(runs))
         self._compare()
 
     def tick(self, run: Run, ticked: bool) -> None:
@@ -129,6 +152,10 @@ class Runs(Page):
         document.set_runs(left, document.run if document.run is not run else left[-1] if left else None)
         document.say(f"“{title}” was removed.", "info", {"Bring it back": bring_back})
 
+    def _turn(self, way: int) -> None:
+        self._skipped += way * _LISTED
+        self.refresh()
+
     def _follow_trainer(self) -> None:
         if self._busy != self.document.trainer.busy:
             self._busy = self.document.trainer.busy
@@ -140,6 +167,7 @@ class Runs(Page):
             line.tick.set_value(id in self._ticked)
         runs = {run: document.title_of(run) for run in document.runs if run.id in self._ticked}
         self._compared.setVisible(bool(runs))
+        self.maps.set_runs(runs)
         if not runs:
             return
         findings = [run.model.findings for run in runs]
