@@ -9,7 +9,7 @@ from annstudio.engine.cores import computing
 from annstudio.engine.evaluator import traced
 from annstudio.engine.graph import Graph
 from annstudio.engine.program import Program
-from annstudio.engine.site import by_channel, run
+from annstudio.engine.site import Call, by_channel, run
 from annstudio.training.learner import Objective
 
 _MOST_ROWS, _FEWEST_ROWS = 256, 32
@@ -50,9 +50,11 @@ def vitals(objective: Objective, weights: np.ndarray, rows: np.ndarray) -> Vital
             values, (low, high) = by_channel(program.values[step.output.index].data), _RANGES[function]
             flat = np.minimum(values - low, high - values) < _FLAT * (high - low)
             saturated[step.owner] = flat.mean((0, 1, 3)) >= _NEARLY_ALL
+    gradients = np.zeros_like(program.weights)
     with computing():
-        matrices = graph.matrices(gradients_of(objective, program, few))
-        return Vitals({id: float(np.sqrt(np.square(each).mean())) for id, each in matrices.items()}, dead, saturated)
+        run(gradient_calls(objective, program, objective.wanted(few[None]), gradients))
+        sizes = {id: float(np.sqrt(np.square(matrix).mean())) for id, matrix in graph.matrices(gradients).items()}
+    return Vitals(sizes, dead, saturated)
 
 
 def _silent(program: Program) -> dict[int, np.ndarray]:
@@ -63,12 +65,9 @@ def _silent(program: Program) -> dict[int, np.ndarray]:
     }
 
 
-def gradients_of(objective: Objective, program: Program, rows: np.ndarray) -> np.ndarray:
-    """(members, size): of the loss, for a program that has just run on these rows."""
-    graph, loss = objective.graph, objective.loss
-    gradients, start = np.zeros_like(program.weights), loss.start(graph)
+def gradient_calls(objective: Objective, program: Program, wanted: np.ndarray, gradients: np.ndarray) -> list[Call]:
+    """After the program's forward pass, they write the loss's `gradients` (members, size)."""
+    start = objective.loss.start(objective.graph)
     backward = program.backward(start, gradients)
     slot = program.gradients[start.index].data
-    with computing():
-        run([*loss.gradient(program.output, objective.wanted(rows[None]), slot, len(rows)), *backward])
-    return gradients
+    return [*objective.loss.gradient(program.output, wanted, slot, program.batch), *backward]

@@ -9,11 +9,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
 
 from annstudio.ui import theme
-from annstudio.ui.plots.plot import Key, Plot
+from annstudio.ui.plots.plot import Plot
+from annstudio.ui.plots.ramp_key import RampKey
 from annstudio.ui.theme import Tint
 from annstudio.ui.widgets import number
 from annstudio.ui.widgets.figure_numbers import Columns
-from annstudio.ui.widgets.painting import paint_ramp
 
 _REACH = 8  # how near a dot the mouse must be
 _MOST_NAMED = 12
@@ -50,18 +50,6 @@ class Dots:
 
 def _ramp() -> np.ndarray:
     return theme.shade(np.linspace(-1, 1, _SHADES), 1.1)
-
-
-class _Key(Key):
-    """Classes, or else the colours of a number."""
-
-    ends: tuple[str, str, str] | None = None
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        if self.ends:
-            paint_ramp(painter, QRectF(0, -4, min(240, self.width()), 25), self.ends, _ramp())
-        else:
-            super().paint(painter)
 
 
 class _Scatter(pg.GraphicsObject):
@@ -106,7 +94,7 @@ class Cloud(Plot):
     picked = Signal(object)  # a dot's place among the dots, or None
 
     def __init__(self, name: str) -> None:
-        super().__init__(name, grid=False, key=_Key())
+        super().__init__(name, grid=False, key=RampKey(_ramp))
         self.dots: Dots | None = None
         self.places = np.empty((0, 2))
         self.marked: int | None = None
@@ -120,10 +108,9 @@ class Cloud(Plot):
 
     def set_dots(self, dots: Dots) -> None:
         self.dots, self.marked = dots, None
-        self.key.ends = None if dots.classes else (number(dots.ends[0]), dots.target, number(dots.ends[1]))
+        self.key.set_words(None if dots.classes else (number(dots.ends[0]), dots.target, number(dots.ends[1])))
         more = [(f"and {len(dots.classes) - _MOST_NAMED} more", "surface")] * (len(dots.classes) > _MOST_NAMED)
-        self.key.set_entries([*dots.classes[:_MOST_NAMED], *more] or [(dots.target, "surface")])
-        self.key.update()
+        self.key.set_entries([*dots.classes[:_MOST_NAMED], *more])
         self.groups = dots.groups()
 
     def set_places(self, places: np.ndarray, titles: tuple[str, str], regions: np.ndarray | None = None) -> None:

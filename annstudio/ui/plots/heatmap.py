@@ -7,35 +7,22 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QPainter
+from PySide6.QtGui import QFontMetrics
 
 from annstudio.ui import theme
-from annstudio.ui.plots.plot import Key, Plot, pen
+from annstudio.ui.plots.plot import Plot, pen
+from annstudio.ui.plots.ramp_key import RampKey
 from annstudio.ui.widgets import number
 from annstudio.ui.widgets.figure_numbers import Columns
-from annstudio.ui.widgets.painting import paint_ramp
 from annstudio.ui.widgets.picture import Picture
 
 _CELLS = 400  # along one side; more would be finer than the screen
 _ROW_HEIGHT = 12
 
 
-class _Scale(Key):
-    """The diverging map, with the values at its ends."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.reach = 0.0
-        self.setFixedHeight(22)
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        ends = number(-self.reach, 2), "", "+" + number(self.reach, 2)
-        paint_ramp(painter, QRectF(0, -4, min(130, self.width()), 25), ends, theme.diverging())
-
-
 class Heatmap(Plot):
     def __init__(self) -> None:
-        super().__init__("Weights", grid=False, key=_Scale())
+        super().__init__("Weights", grid=False, key=RampKey(theme.diverging, 130))
         self.values = np.zeros((0, 0))
         self.rows: Sequence[str] = ()
         self.columns: Sequence[str] = ()
@@ -69,9 +56,7 @@ class Heatmap(Plot):
         reach = float(f"{np.abs(np.nan_to_num(shown)).max():.2g}")
         self._image.setImage(theme.shade(shown, reach), autoLevels=False, levels=None)
         self._image.setRect(0, 0, values.shape[1], height)
-        if reach != self.key.reach:
-            self.key.reach = reach
-            self.key.update()
+        self.key.set_words((number(-reach, 2), "", "+" + number(reach, 2)))
         self.refresh_read_out()
 
     def restyle(self) -> None:
