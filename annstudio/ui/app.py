@@ -16,6 +16,7 @@ def run(path: Path | None = None) -> int:
 
     from annstudio.ui import theme
     from annstudio.ui.desktop import preferences
+    from annstudio.ui.shell import text_size
     from annstudio.ui.shell.window import Window
     from annstudio.ui.state import jobs
 
@@ -26,7 +27,8 @@ def run(path: Path | None = None) -> int:
     window = Window()
     sys.excepthook = window.show_unexpected
     window.show()
-    window.recovery.offer()
+    if not text_size.take_over(window):
+        window.recovery.offer()
     if path is not None:
         window.files.open(path)
     try:

@@ -215,7 +215,8 @@ def test_a_long_history_is_drawn_from_end_to_end_with_its_extremes():
 
 def test_a_recurrent_template_is_exported_or_refused_in_words(qtbot, window, opened, person, tmp_path):
     opened(made.monthly(48), YEAR)
-    choose(qtbot, go(qtbot, window, "build").canvas.templates, "LSTM")
+    press(qtbot, go(qtbot, window, "build"), "Templates")
+    press(qtbot, QApplication.activePopupWidget(), "LSTM")
     go(qtbot, window, "data")
     train(qtbot, window)
     choices = go(qtbot, window, "results").findChild(ExportButton).choices

@@ -66,7 +66,7 @@ def opened(window, folder):
 
 
 def test_from_an_empty_set_to_a_model_and_all_the_way_back(qtbot, window, folder, monkeypatch):
-    press(qtbot, window.welcome, "Start an empty set of pictures")
+    press(qtbot, window.welcome, "Empty set of pictures")
     document, page = window.document, window.page("data").pictures
     assert page.shelf.empty.isVisible() and not page.next.isEnabled()
     for name in ("build", "results", "predict", "data"):

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import metadata
+from operator import eq
+from typing import Any
 
 from PySide6.QtGui import QAction, QKeySequence, QUndoStack
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QMenuBar
@@ -12,12 +14,15 @@ from annstudio.data.toys import TOYS
 from annstudio.ui import theme
 from annstudio.ui.desktop import dialogs, preferences
 from annstudio.ui.pages import PAGES
+from annstudio.ui.shell import text_size
+from annstudio.ui.shell.editing import EDITS, edit_named
 from annstudio.ui.shell.tiles import open_toy
-from annstudio.ui.state.document import Document
+from annstudio.ui.state.panels import PANELS
 from annstudio.ui.storage.exports import EXPORTS, Destination, save_model
 from annstudio.ui.storage.files import Files
-from annstudio.ui.storage.source_watch import SourceWatch
 from annstudio.ui.widgets import literal
+
+Window = Any  # its module imports this one
 
 Key = QKeySequence.StandardKey
 _THEMES: dict[theme.Mode, str] = {"system": "Like the &system", "light": "&Light", "dark": "&Dark"}
@@ -30,7 +35,8 @@ class Command:
     do: Callable[[], object]
     keys: tuple[str | Key, ...] = ()
     possible: Callable[[], object] = lambda: True
-    checked: bool | None = None
+    checked: Callable[[], bool] | None = None
+    on_opening: bool = False  # whether it is possible is asked only as its menu opens
 
 
 @dataclass(frozen=True)
@@ -45,10 +51,9 @@ MenuTable = dict[str, list[Command | Submenu | None]]
 """The entries under each title. None is a dividing line."""
 
 
-def menu_table(
-    window: QMainWindow, document: Document, files: Files, source: SourceWatch, show_help: Callable[[], object]
-) -> MenuTable:
-    trainer = document.trainer
+def menu_table(window: Window) -> MenuTable:
+    document, files, source = window.document, window.files, window.source
+    trainer, panels = document.trainer, document.panels
 
     def train() -> None:
         if not trainer.busy:
@@ -65,6 +70,12 @@ def menu_table(
     def is_open() -> bool:
         return document.project is not None
 
+    def edit(name: str, text: str, keys: str) -> Command:
+        """Its keys are only shown, since they belong to whatever has the keyboard."""
+        found = partial(edit_named, window, name, keys)
+        shown = QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+        return Command(f"edit_{name}", f"{text}\t{shown}", lambda: (do := found()) and do(), (), found, on_opening=True)
+
     def export(to: Destination) -> Command:
         return Command(
             to.words, f"{to.words}…", partial(save_model, document, window, to), (), lambda: to.suits(document.model)
@@ -72,7 +83,8 @@ def menu_table(
 
     return {
         "&File": [
-            Command("new_pictures", "&New set of pictures", files.start_pictures, (Key.New,)),
+            Command("new", "&New network", window.start_network, (Key.New,)),
+            Command("new_pictures", "New set of p&ictures", files.start_pictures),
             Command("open", "&Open…", files.choose, (Key.Open,)),
             Command("open_folder", "Open a &folder of pictures…", files.choose_folder),
             Submenu("Open &recent", partial(_recent_commands, files)),
@@ -93,6 +105,7 @@ def menu_table(
         "&Edit": [
             Command("undo", "&Undo", document.history.undo, (Key.Undo,), document.history.canUndo),
             Command("redo", "&Redo", document.history.redo, (Key.Redo, "Ctrl+Y"), document.history.canRedo),
+            *(entry for group in EDITS for entry in (None, *(edit(*each) for each in group))),
         ],
         "&Train": [
             Command("train", "&Train or pause", train, ("F5",), is_open),
@@ -113,10 +126,20 @@ def menu_table(
             ),
             Command("welcome", "&Start screen", partial(document.go, "welcome"), ("Ctrl+0",)),
             None,
+            Command("full_screen", "&Full screen", window.toggle_full_screen, ("F11",), checked=window.isFullScreen),
+            Command("hide_panels", "&Hide the panels", panels.toggle_all, ("F9",), checked=lambda: bool(panels.hidden)),
+            Submenu(
+                "P&anels",
+                lambda: [
+                    Command(name, text, partial(panels.toggle, name), checked=partial(panels.shows, name))
+                    for name, text in PANELS.items()
+                ],
+            ),
+            Submenu("Te&xt size", lambda: [_size_command(window, scale) for scale in text_size.SCALES]),
             Submenu("&Theme", theme_commands),
         ],
         "&Help": [
-            Command("help", "&Manual", show_help, ("F1",)),
+            Command("help", "&Manual", window.show_help, ("F1",)),
             Command("about", "&About ANN Studio", partial(_show_about, window)),
         ],
     }
@@ -128,10 +151,18 @@ def _recent_commands(files: Files) -> list[Command]:
     return [*recent, Command("forget", "Clear this list", preferences.forget_files, possible=lambda: paths)]
 
 
+def _size_command(window: Window, scale: float) -> Command:
+    fits = text_size.fits(window, scale)
+    text = f"{scale:.0%}" + " (needs a larger screen)" * (not fits)
+    return Command(
+        text, text, partial(text_size.reopen, window, scale), (), lambda: fits, lambda: scale == text_size.scale()
+    )
+
+
 def theme_commands() -> list[Command]:
     chosen = preferences.theme_mode()
     return [
-        Command(mode, text, partial(preferences.choose_theme, mode), checked=mode == chosen)
+        Command(mode, text, partial(preferences.choose_theme, mode), checked=partial(eq, mode, chosen))
         for mode, text in _THEMES.items()
     ]
 
@@ -150,6 +181,9 @@ class Menus:
         self._history = history
         for title, entries in table.items():
             menu = bar.addMenu(title)
+            menu.aboutToShow.connect(
+                partial(self._show_states, [each for each in entries if isinstance(each, Command)])
+            )
             for entry in entries:
                 if entry is None:
                     menu.addSeparator()
@@ -161,16 +195,24 @@ class Menus:
                     self._commands.append(entry)
 
     def refresh(self) -> None:
-        for command in self._commands:
-            self.actions[command.name].setEnabled(bool(command.possible()))
+        self._show_states([command for command in self._commands if not command.on_opening])
         self.actions["undo"].setText(f"&Undo {literal(self._history.undoText())}".strip())
         self.actions["redo"].setText(f"&Redo {literal(self._history.redoText())}".strip())
+
+    def _show_states(self, commands: list[Command]) -> None:
+        for command in commands:
+            _show_state(self.actions[command.name], command)
+
+
+def _show_state(action: QAction, command: Command) -> None:
+    action.setEnabled(bool(command.possible()))
+    action.setChecked(bool(command.checked and command.checked()))
 
 
 def _fill(menu: QMenu, submenu: Submenu) -> None:
     menu.clear()
     for command in submenu.commands():
-        _add(menu, command).setEnabled(bool(command.possible()))
+        _show_state(_add(menu, command), command)
 
 
 def _add(menu: QMenu, command: Command) -> QAction:
@@ -179,9 +221,7 @@ def _add(menu: QMenu, command: Command) -> QAction:
     # A key that is listed twice counts as ambiguous, and does nothing.
     action.setShortcuts(list({keys.toString(): keys for binding in bindings for keys in binding}.values()))
     action.triggered.connect(lambda: _run(command))
-    if command.checked is not None:
-        action.setCheckable(True)
-        action.setChecked(command.checked)
+    action.setCheckable(command.checked is not None)
     return action
 
 

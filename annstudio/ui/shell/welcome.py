@@ -1,6 +1,6 @@
 """The first screen: open something of your own, or start from a sample, a toy problem or a lesson."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -54,8 +54,8 @@ class Shelf(Box):
 
 
 class Welcome(Box):
-    def __init__(self, files: Files) -> None:
-        self._files = files
+    def __init__(self, files: Files, start_network: Callable[[], object]) -> None:
+        self._files, self._start_network = files, start_network
         self.recent, self._drawing = Shelf("Recent", "", 1), _Drawing()
         samples = [
             icon_tile(
@@ -95,7 +95,12 @@ class Welcome(Box):
                 theme.XS,
                 row(self.open, pictures, paste, None, gap=theme.XS + 2),
                 Label("Or drop a spreadsheet, a folder or a project here.", "small", "muted", wrap=True),
-                row(Button("Start an empty set of pictures", self._files.start_pictures, "link", "plus"), None),
+                row(
+                    Button("Empty network", self._start_network, "link", "plus", "Draw one from nothing"),
+                    Button("Empty set of pictures", self._files.start_pictures, "link", "plus", "Collect your own"),
+                    None,
+                    gap=0,
+                ),
             )
         )
 

@@ -19,6 +19,7 @@ from annstudio.ui.shell.activity import Activity
 from annstudio.ui.shell.help import Help
 from annstudio.ui.shell.menus import Menus, menu_table
 from annstudio.ui.shell.rail import Rail
+from annstudio.ui.shell.starting import start_network
 from annstudio.ui.shell.welcome import Welcome
 from annstudio.ui.state import jobs
 from annstudio.ui.state.document import Document
@@ -36,13 +37,12 @@ class Window(QMainWindow):
         self.document = document = Document(self)
         self.files = Files(document, self)
         self.recovery, self.source = Recovery(document, self.files), SourceWatch(document)
-        self.menus = Menus(
-            self.menuBar(), menu_table(self, document, self.files, self.source, self.show_help), document.history
-        )
+        self.menus = Menus(self.menuBar(), menu_table(self), document.history)
         self.notice, self.activity = Notice(closable=True), Activity()
         self.rail = Rail(document.go, self.show_help)
-        self.welcome = Welcome(self.files)
+        self.welcome = Welcome(self.files, self.start_network)
         self.help: Help | None = None
+        self._handed_over = False
         self._pages: dict[str, QWidget] = {"welcome": self.welcome}
         self._stack = stack(self.welcome)
         self._side = Box(row(self.rail, Divider(upright=True), gap=0))
@@ -54,6 +54,7 @@ class Window(QMainWindow):
         document.opened.connect(self._begin)
         for signal in (document.changed, document.runs_changed, document.saved, document.trainer.state_changed):
             signal.connect(self._refresh)
+        document.panels.changed.connect(self._refresh)
         document.history.indexChanged.connect(self._refresh)
         self._refresh()
 
@@ -88,6 +89,17 @@ class Window(QMainWindow):
         self._stack.setCurrentWidget(self.page(name))
         self.rail.mark(name)
 
+    def start_network(self) -> None:
+        start_network(self)
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def close_unasked(self) -> None:
+        """For when another window has taken over its work."""
+        self._handed_over = True
+        self.close()
+
     def show_help(self) -> None:
         self.help = self.help or Help(self)
         self.help.show()
@@ -115,7 +127,7 @@ class Window(QMainWindow):
         document = self.document
         self.setWindowTitle(f"{document.name.replace('[*]', '')}[*] – ANN Studio" if document.name else "[*]ANN Studio")
         self.setWindowModified(document.dirty)
-        self._side.setVisible(bool(document.project or document.model))
+        self._side.setVisible(bool(document.project or document.model) and document.panels.shows("rail"))
         for page in PAGES:
             self.rail.buttons[page.name].setVisible(page.suits(document))
         self.menus.refresh()
@@ -123,6 +135,8 @@ class Window(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
             self.source.check()
+        elif event.type() == QEvent.Type.WindowStateChange:
+            self.menus.refresh()
         super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -133,7 +147,7 @@ class Window(QMainWindow):
         QTimer.singleShot(0, self, partial(self.files.open, take_drop(event)[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self.files.may_leave(self.close))
+        event.setAccepted(self._handed_over or self.files.may_leave(self.close))
         if event.isAccepted():
             preferences.store().setValue("window", self.saveGeometry())
             self.document.trainer.drop_run()

@@ -13,6 +13,7 @@ from annstudio.errors import StudioError
 from annstudio.progress import Progress
 from annstudio.ui.state.disk_file import DiskFile
 from annstudio.ui.state.jobs import Done, Job, LatestJob, Work, after
+from annstudio.ui.state.panels import Panels
 from annstudio.ui.state.store import ProjectStore
 from annstudio.ui.state.trainer import Trainer
 
@@ -38,7 +39,7 @@ class Document(ProjectStore):
         self._lone_model: Model | None = None
         self._on_disk: tuple[Any, ...] | None = self.contents
         self._slow_edit: Job | None = None  # the latest, which the next must not overtake
-        self.trainer = Trainer(self)
+        self.trainer, self.panels = Trainer(self), Panels(self)
         self._kept: Any = None
         self._rescoring = self.latest_job(self)
         self.changed.connect(self._follow_answers)

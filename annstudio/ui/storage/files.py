@@ -62,14 +62,19 @@ class Files(QObject):
     def start_pictures(self) -> None:
         self.read("Starting a set of pictures", _empty_set, "data")
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, then: Then = lambda: None) -> None:
         ours = {PROJECT: (read_project, "build"), MODEL: (_read_model, "model"), LESSON: (_read_lesson, "build")}
-        read, page = ours.get(path.suffix.lower(), (partial(_read_data, None), "data"))
+        read, page = ours.get(path.suffix.lower(), (partial(read_data, None), "data"))
         path = path.absolute()
-        self.read(f"Opening {path.name}", partial(read, path), page, partial(preferences.remember_file, path))
+
+        def opened() -> None:
+            preferences.remember_file(path)
+            then()
+
+        self.read(f"Opening {path.name}", partial(read, path), page, opened)
 
     def open_sample(self, sample: Sample) -> None:
-        self.read(f"Opening {sample.title}", partial(_read_sample, sample), "build")
+        self.read(f"Opening {sample.title}", partial(read_sample, sample), "build")
 
     def open_lesson(self, name: str) -> None:
         """One of the app's own."""
@@ -213,17 +218,17 @@ def _read_model(path: Path, progress: Progress) -> Opened:
     return Opened(None, file=DiskFile(path), model=Model.load(path))
 
 
-def _read_data(target: str | None, path: Path, progress: Progress) -> Opened:
+def read_data(target: str | None, path: Path, progress: Progress) -> Opened:
     from annstudio.data.table import AUTOMATIC
     from annstudio.project.sources import source_at
 
     return _begun(source_at(path).read(path, AUTOMATIC, None, progress), target)
 
 
-def _read_sample(sample: Sample, progress: Progress) -> Opened:
+def read_sample(sample: Sample, progress: Progress) -> Opened:
     from annstudio.project.forecasting import with_forecast
 
-    opened = _read_data(sample.target, sample.path, progress)
+    opened = read_data(sample.target, sample.path, progress)
     return (
         Opened(precomputed(with_forecast(opened.project, ahead=sample.ahead)))
         if opened.project and sample.ahead

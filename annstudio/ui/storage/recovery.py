@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import shutil
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -136,6 +137,32 @@ class Recovery(QObject):
         if self._offered:
             self._offered.release()
 
+    def hand_over(self, then: Callable[[Path], object]) -> None:
+        """Leaves the work in a folder that another window can take, and calls `then` with it."""
+        document, slot = self._document, RecoveryFolder(home() / uuid4().hex)
+
+        def written(_: object) -> None:
+            if document.revision == revision:
+                slot.release()
+                then(slot.folder)
+            else:  # it was edited meanwhile
+                slot.empty()
+                self.hand_over(then)
+
+        def write(saved: Saved) -> None:
+            document.work("Keeping your work", partial(slot.write, saved, self._origin()), written, cancellable=False)
+
+        revision = document.revision
+        document.gather(write)
+
+    def take_over(self, folder: Path, then: Callable[[], object]) -> None:
+        if (slot := RecoveryFolder(folder)).claim():
+            self._restore(slot, then)
+
+    def _origin(self) -> DiskFile:
+        document = self._document
+        return replace(document.file) if document.file else DiskFile(Path(f"{document.name}.annproj"))
+
     def _state(self) -> object:
         trainer, file = self._document.trainer, self._document.file
         return self._document.revision, file and file.version, trainer.busy and trainer.latest and trainer.latest.epoch
@@ -150,9 +177,8 @@ class Recovery(QObject):
                 self._timer.start(wait)
 
     def _write(self, saved: Saved) -> None:
-        document, self._kept = self._document, self._state()
-        origin = replace(document.file) if document.file else DiskFile(Path(f"{document.name}.annproj"))
-        self._job = Job(partial(self.slot.write, saved, origin), self)
+        self._kept = self._state()
+        self._job = Job(partial(self.slot.write, saved, self._origin()), self)
         self._job.ended.connect(self._written)
         self._job.failed.connect(self._complain)
         self._job.start()
@@ -175,9 +201,10 @@ class Recovery(QObject):
             self._kept = None
             self.slot.empty()
 
-    def _restore(self, slot: RecoveryFolder) -> None:
+    def _restore(self, slot: RecoveryFolder, then: Callable[[], object] = lambda: None) -> None:
         def adopt() -> None:
             self.slot, self._kept = slot, self._state()
+            then()
 
         self._files.read("Restoring your work", slot.read, "build", then=adopt)
 

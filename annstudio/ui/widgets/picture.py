@@ -8,6 +8,7 @@ from PySide6.QtGui import QFontMetrics, QPainter, QTransform
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from annstudio.ui import theme
+from annstudio.ui.widgets.enlarged import Enlarged
 from annstudio.ui.widgets.figure_dialog import FigureDialog
 from annstudio.ui.widgets.figure_numbers import Columns, copy_numbers, save_numbers
 from annstudio.ui.widgets.painting import smooth_painter
@@ -42,6 +43,14 @@ class Picture:
         return Paper.fitting(self.size.grownBy(_margins(paper)), paper.title, *self.axes)
 
     def proof(self, paper: Paper) -> Proof:
+        try:
+            with theme.on_paper():
+                self.restyle()
+                return self._recorded(paper)
+        finally:
+            self.restyle()
+
+    def _recorded(self, paper: Paper) -> Proof:
         room = QRect(QPoint(), paper.room).marginsRemoved(_margins(paper))
         room.setSize(room.size().expandedTo(QSize(20, 20)))
         needed = self.least or self.size
@@ -51,15 +60,10 @@ class Picture:
         place.moveCenter(QRectF(room).center())
         placed = QTransform(zoom, 0, 0, zoom, place.x(), place.y())
         content, labels = Recording(size, placed), Recording(paper.room)
-        try:
-            with theme.on_paper():
-                self.restyle()
-                with smooth_painter(content) as painter:
-                    frame = self.paint(painter)
-                with smooth_painter(labels) as painter:
-                    _label(painter, paper, place, placed.mapRect(frame) if isinstance(frame, QRectF) else place)
-        finally:
-            self.restyle()
+        with smooth_painter(content) as painter:
+            frame = self.paint(painter)
+        with smooth_painter(labels) as painter:
+            _label(painter, paper, place, placed.mapRect(frame) if isinstance(frame, QRectF) else place)
         return Proof(paper, content.marks + labels.marks)
 
     def copy(self) -> None:
@@ -70,7 +74,15 @@ class Picture:
         dialog.open()
         return dialog
 
-    def add_actions(self, menu: QMenu, parent: QWidget) -> None:
+    def add_actions(self, menu: QMenu, parent: QWidget, latest: "Callable[[], Picture] | None" = None) -> None:
+        """`latest` gives it afresh, for one that changes as the network learns."""
+
+        def draw(size: QSize) -> Proof:
+            picture = latest() if latest else self
+            return picture._recorded(Paper.fitting(size, picture.name, *picture.axes))
+
+        menu.addAction(theme.icon("arrows-out"), "Enlarge", lambda: Enlarged(parent, self.name, draw))
+        menu.addSeparator()
         menu.addAction(theme.icon("image"), "Save as PNG, SVG or PDF…", lambda: self.open_dialog(parent))
         menu.addAction(theme.icon("copy"), "Copy picture", self.copy)
         if numbers := self.numbers:

@@ -9,9 +9,10 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QWidget
 
 from annstudio.ui.widgets.buttons import MenuButton, popup
+from annstudio.ui.widgets.picture import Picture
 
 CORNER = 30  # the room that the button takes
-_WORDS = "Save or copy this figure"
+_WORDS = "Enlarge, save or copy this figure"
 
 
 def offer_figure(widget: QWidget) -> "Offer":
@@ -41,8 +42,11 @@ class Offer(QObject):
         self.corner = None
 
     def fill(self, menu: QMenu) -> None:
-        picture = self.widget.picture()
-        replace(picture, name=self.title() or picture.name).add_actions(menu, self.widget)
+        self._picture().add_actions(menu, self.widget, self._picture)
+
+    def _picture(self) -> Picture:
+        picture: Picture = self.widget.picture()
+        return replace(picture, name=self.title() or picture.name)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QContextMenuEvent):

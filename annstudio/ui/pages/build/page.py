@@ -43,6 +43,7 @@ class BuildPage(Page):
         self.map.map.row_chosen.connect(self.neurons.follow_row)
         self.neurons.row_followed.connect(self.map.map.mark_row)
         document.opened.connect(self._begin)
+        document.panels.changed.connect(self._arrange_side)
         document.selection_changed.connect(self._arrange_side)
         if more := self.settings.form.more:
             more.button.clicked.connect(self._arrange_side)
@@ -82,7 +83,6 @@ class BuildPage(Page):
         if self._forecasting != (views.first == "forecast"):
             self._begin()
         self.switch.setVisible(bool(views.inside))
-        self.coach.setVisible(views.coached)
         for part in (self.bar, self.pretrained, self.settings, self.forecast, self.learning, self.weights):
             part.refresh()
         members = self.document.project.settings.members if self.document.project else 1
@@ -93,8 +93,8 @@ class BuildPage(Page):
         self.lesson.guide.follow()
 
     def _lay_out(self) -> None:
-        layers = Box(row(self.palette_panel, Divider(upright=True), self.canvas, gap=0, grow=self.canvas))
-        self._views: dict[str, QWidget] = {"layers": layers, "neurons": self.neurons, "filters": self.filters}
+        self._palette = Box(row(self.palette_panel, Divider(upright=True), gap=0))
+        self._views: dict[str, QWidget] = {"layers": self.canvas, "neurons": self.neurons, "filters": self.filters}
         self._stack = stack(*self._views.values())
         self._charts = Splitter(self.map, self.forecast, self.learning, self.weights)
         self._stage = Splitter(self._stack, self._charts)
@@ -104,8 +104,9 @@ class BuildPage(Page):
         strip.setFixedHeight(40)
         self._side = Splitter(self.lesson, self.inspector, self.settings)
         self._side.setMinimumWidth(296)
-        middle = Box(column(strip, Divider(), self._stage, gap=0, grow=self._stage))
-        middle.setMinimumSize(640, 380)  # or, halfway through a change of view, its parts would widen the window
+        below = row(self._palette, self._stage, gap=0, grow=self._stage)
+        middle = Box(column(strip, Divider(), below, gap=0, grow=below))
+        middle.setMinimumSize(590, 300)  # or, halfway through a change of view, its parts would widen the window
         whole = Splitter(middle, self._side)
         whole.arrange("build", ACROSS, 1000, 1)
         whole.setStretchFactor(1, 0)
@@ -120,9 +121,19 @@ class BuildPage(Page):
         self.show_view(self.document.views.first)
 
     def _arrange_side(self) -> None:
-        """There is room for two of the lesson, the selected layer and the training settings."""
+        """There is room for two of the lesson, the selected layer and the training settings.
+
+        A lesson stays when the panels are put away.
+        """
         project, selected, more = self.document.project, bool(self.document.selection), self.settings.form.more
-        if project and project.lesson:
+        shows = self.document.panels.shows
+        self._palette.setVisible(shows("palette") and self.switch.value() == "layers")
+        self._charts.setVisible(shows("charts"))
+        self.coach.setVisible(shows("coach") and self.document.views.coached)
+        self._side.setVisible(shows("settings") or bool(project and project.lesson))
+        if project and project.lesson and not shows("settings"):
+            self._side.arrange("lesson alone", DOWN, 1, 0, 0)
+        elif project and project.lesson:
             self._side.arrange(f"lesson {selected}", DOWN, 425, 170 * selected, 170 * (not selected))
         elif more and more.is_open:
             self._side.arrange(f"settings {selected}", DOWN, 0, 260 * selected, 335)
