@@ -19,6 +19,7 @@ from annstudio.export.page_shell import page_of
 from annstudio.facts import fact
 from annstudio.model.model import Model
 from annstudio.progress import Progress
+from annstudio.tasks.mixed import estimate_answers, parts_of
 
 _SHARED = ("form.css", "network.js", "terms.js", "answer.js")
 _PARTS = {
@@ -36,7 +37,7 @@ def write(model: Model, file: BinaryIO, progress: Progress) -> None:
 
 def _purpose(model: Model) -> str:
     answers = [answer for answer in model.task.answer_terms if answer.role == "predicted"]
-    if not (labels := [*map(str, answers[0].labels)]):
+    if answers[1:] or not (labels := [*map(str, answers[0].labels)]):
         return str(fact("page.estimates", targets=quoted(answer.subject for answer in answers)))
     key = "page.chooses" if model.encoder.columns else "page.sorts"
     return str(fact(key, target=answers[0].subject, labels=quoted(labels, 6, "or")))
@@ -50,6 +51,7 @@ def _described(model: Model) -> dict[str, Any]:
         return {"term": len(terms) - 1}
 
     refer = translator({step: partial(listed, step) for step in (*STEPS, "cell", "output")})
+    chances = [answer.name for answer in estimate_answers(model.task)]
     return network_of(model) | {
         "input": _INPUTS[model.encoder.kind](model.encoder, refer),
         "answers": [
@@ -69,7 +71,14 @@ def _described(model: Model) -> dict[str, Any]:
             }
             for a in model.task.answer_terms
         ],
-        "rule": model.task.rule,
+        "targets": {
+            target: {
+                "rule": part.task.rule,
+                "chances": [*zip(part.task.class_names, chances[part.subjects], strict=False)],
+            }
+            for part in parts_of(model.task)
+            for target in part.task.targets
+        },
         "notes": [(refer(when), words) for when, words in model.encoder.notes],
         "familiarity": model.familiarity,
         "strange": model.encoder.strange,

@@ -7,6 +7,7 @@ import numpy as np
 from annstudio.data.encodings.text import Text
 from annstudio.data.text.tokens import UNSPACED, Tokens, spans_of, written
 from annstudio.data.text.vocabulary import is_letter_group
+from annstudio.tasks.mixed import part_for, parts_of
 from annstudio.tasks.task import Task
 
 _CANDIDATES = 400
@@ -31,13 +32,14 @@ class Mark:
 
 def sides(task: Task, score: int) -> tuple[Side, Side]:
     """Up and down."""
-    classes = task.class_names
-    name = task.head.names[score]
+    part, name = next(part for part in parts_of(task) if score < part.outputs.stop), task.head.names[score]
+    classes, label = part.task.class_names, score - part.outputs.start
     if not classes:
         return Side(f"Higher {name}", score, 1, None), Side(f"Lower {name}", score, -1, None)
-    if task.outputs == 1:
-        return Side(f"Towards {classes[1]}", 0, 1, 1), Side(f"Towards {classes[0]}", 0, -1, 0)
-    return Side(f"Towards {name}", score, 1, score), Side(f"Away from {name}", score, -1, None)
+    if part.task.outputs == 1:
+        other = name.removesuffix(classes[1]) + classes[0]
+        return Side(f"Towards {name}", score, 1, 1), Side(f"Towards {other}", score, -1, 0)
+    return Side(f"Towards {name}", score, 1, label), Side(f"Away from {name}", score, -1, None)
 
 
 def strongest(column: Text, side: Side, most: int) -> dict[str, float]:
@@ -70,11 +72,13 @@ def _is_worth_showing(feature: str) -> bool:
 
 def rivals(task: Task, estimates: np.ndarray, target: int) -> tuple[Side, Side]:
     """The two ways in which one row's answer is pushed. Of many classes, they are its own and the next likeliest."""
-    first = task.explained(estimates, target) if task.outputs > 1 else 0
-    up, down = sides(task, first)
+    own, outputs, subjects, _ = part_for(task, name := task.targets[target])
+    estimates = estimates[subjects]
+    first = own.explained(estimates, own.targets.index(name)) if own.outputs > 1 else 0
+    up, down = sides(task, outputs.start + first)
     if up.label is None or down.label is not None:
         return up, down
-    return up, sides(task, next(int(other) for other in np.argsort(-estimates) if other != first))[0]
+    return up, sides(task, outputs.start + next(int(other) for other in np.argsort(-estimates) if other != first))[0]
 
 
 def marks(column: Text, text: str, up: Side, down: Side) -> list[Mark]:

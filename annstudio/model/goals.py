@@ -11,6 +11,7 @@ from annstudio.data.reading.cells import quoted
 from annstudio.errors import StudioError
 from annstudio.model.ensemble import Estimates
 from annstudio.model.space import read_value
+from annstudio.tasks.mixed import part_for
 
 if TYPE_CHECKING:
     from annstudio.model.model import Model
@@ -24,6 +25,7 @@ _WAYS = {"max": "max", "highest": "max", "min": "min", "lowest": "min"}
 @dataclass(frozen=True)
 class Goal:
     way: Literal["max", "min", "value", "class"]
+    target: str
     subject: int  # among the task's estimates
     size: float = 1.0  # the target's standard deviation
     value: float = 0.0  # for the highest or the lowest, the most extreme that was seen
@@ -60,18 +62,19 @@ def _way(wanted: Any) -> Any:
 
 
 def _goal(model: "Model", name: str, wanted: Any) -> Goal:
-    task, which = model.task, model.task.targets.index(name)
+    part = part_for(model.task, name)
+    task, which = part.task, part.subject_of(name)
     if labels := next(answer.labels for answer in task.answer_terms if answer.name == f"predicted {name}"):
         if (place := Lookup(labels)([wanted])[0]) < 0:
             raise StudioError(f"The goal for “{name}” must be one of its classes: {quoted(map(str, labels), 12)}.")
-        return Goal("class", int(place))
-    size = task.spreads[which]  # type: ignore[attr-defined]
+        return Goal("class", name, which + int(place))
+    size = task.spreads[task.targets.index(name)]  # type: ignore[attr-defined]
     if way := _way(wanted):
-        return Goal(way, which, size, model.census.extremes.get(name, (np.nan, np.nan))[way == "max"])
+        return Goal(way, name, which, size, model.census.extremes.get(name, (np.nan, np.nan))[way == "max"])
     try:
-        value = float(read_value(model.expected_targets[which], wanted)[0])
+        value = float(read_value(model.expected_targets[model.task.targets.index(name)], wanted)[0])
     except StudioError:
         value = np.nan
     if not np.isfinite(value):
         raise StudioError(f"The goal for “{name}” must be “max”, “min” or a number, and “{wanted}” is none of those.")
-    return Goal("value", which, size, value)
+    return Goal("value", name, which, size, value)

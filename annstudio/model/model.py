@@ -39,6 +39,7 @@ from annstudio.pretrained.catalogue import RELEASES
 from annstudio.progress import Progress, portion, silent
 from annstudio.scoring.findings import Findings
 from annstudio.tasks import AnyTask
+from annstudio.tasks.mixed import parts_of
 from annstudio.tasks.task import Task
 from annstudio.training.settings import Settings
 
@@ -103,6 +104,16 @@ class Model:
     @cached_property
     def graph(self) -> Graph:
         return compiled(self.network, ends_of(self.encoder, self.task))
+
+    @cached_property
+    def parts(self) -> list["Model"]:
+        """For each part of its task, a model with only those Output neurons. The findings are still the whole one's."""
+        if len(parts := parts_of(self.task)) == 1:
+            return [self]
+        last = self.graph.steps[-2]
+        hidden, neurons = self.weights[:, : last.offset], last.views(self.weights)["weights"]
+        weights = (np.hstack([hidden, neurons[:, part.outputs].reshape(len(hidden), -1)]) for part in parts)
+        return [replace(self, task=part.task, weights=own) for part, own in zip(parts, weights, strict=True)]
 
     @property
     def scores(self) -> dict[str, float]:

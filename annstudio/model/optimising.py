@@ -15,6 +15,7 @@ from annstudio.model.evolution import Tried, evolve
 from annstudio.model.goals import Goal, goals_of
 from annstudio.model.space import Space, Total
 from annstudio.progress import Progress, silent
+from annstudio.tasks.mixed import part_for
 
 if TYPE_CHECKING:
     from annstudio.model.model import Model
@@ -70,7 +71,7 @@ def remarks_on(model: "Model", goal: Any, answers: pd.DataFrame, passing: bool =
     remarks = []
     for own in goals_of(model, goal):
         if own.way != "class":
-            name, style = model.task.targets[own.subject], model.task.styles[own.subject]
+            name, style = own.target, model.task.styles[own.subject]
             best, (low, high) = answers[f"predicted {name}"].iloc[0], model.census.extremes.get(name, (-np.inf, np.inf))
             if own.way == "value" and not passing and abs(best - own.value) > _MISSED * own.size:
                 remarks.append(fact("best.missed", target=name, value=style.written(own.value)))
@@ -180,9 +181,10 @@ class _Nearest(_Search):
             if goal.way == "value":
                 margins.append((sign * (own - goal.value) - doubt) / goal.size)
             else:
-                wary = found.values * self.model.task.favours  # type: ignore[attr-defined]
-                ours = wary[:, goal.subject] * own / (own + doubt + 1e-12)
-                rival = np.delete(wary, goal.subject, 1).max(1)
+                task, _, classes, _ = part_for(self.model.task, goal.target)
+                wary = found.values[:, classes] * task.favours  # type: ignore[attr-defined]
+                ours = wary[:, goal.subject - classes.start] * own / (own + doubt + 1e-12)
+                rival = np.delete(wary, goal.subject - classes.start, 1).max(1)
                 margins.append(np.log((ours + 1e-12) / (rival + 1e-12)) / 2 - 0.01)
         return margins
 

@@ -15,6 +15,7 @@ from annstudio.data.shaping.shaped import File, shaping_of
 from annstudio.data.split import Splitting
 from annstudio.data.table import Table
 from annstudio.errors import StudioError
+from annstudio.network.branches import with_columns_renamed
 from annstudio.network.network import INPUT, Network
 from annstudio.network.templates import TEMPLATES
 from annstudio.project.evidence import MARKS_SUBJECTS, NAMES, Evidence, evidence_in
@@ -90,17 +91,20 @@ def with_targets(project: Project, names: Sequence[str]) -> Project:
     former = [column.name for column in project.design.targets if column.name not in names]
     table = project.data
     suggested = suggest_columns(Table(table.frame[former], reading=table.reading)) if former else ()
-    kinds = {n: kind_of(table.series[n], table.format_of(n)) if names[1:] else target_kind(table, n) for n in names}
+    amounts = names[1:] and all(table.series[name].dtype.kind in "iuf" for name in names)
+    kinds = {n: kind_of(table.series[n], table.format_of(n)) if amounts else target_kind(table, n) for n in names}
     return _with_columns(project, [*suggested, *(Column(name, kind, "target") for name, kind in kinds.items())])
 
 
 def with_role(project: Project, names: Collection[str], role: Role) -> Project:
-    """A numeric target joins the other numeric targets; any other replaces them."""
+    """A target joins the others, which stay classes or numbers as they are."""
     check_names(project, names)
     if role == "target":
-        together = [*(column.name for column in project.design.targets), *names]
-        numeric = all(project.data.frame[name].dtype.kind in "iuf" for name in together)
-        return with_targets(project, together if numeric else list(names))
+        targets = project.design.targets
+        if any(ENCODINGS[column.kind].discrete for column in targets):
+            added = [name for name in names if all(name != column.name for column in targets)]
+            return _with_columns(project, [Column(name, target_kind(project.data, name), role) for name in added])
+        return with_targets(project, list(dict.fromkeys([*(column.name for column in targets), *names])))
     found = evidence_in(project.data, project.columns) if names and role == "input" else Evidence()
 
     def given(column: Column) -> Column:
@@ -166,7 +170,10 @@ def with_shaped(project: Project, table: Table) -> Project:
     splitting = project.design.splitting
     splitting = splitting if splitting.by == "random" or splitting.column in table.frame else Splitting()
     columns = tuple(map(carried, suggest_columns(table)))
-    return following(project, replace(_with(project, columns=columns, splitting=splitting), data=table))
+    network = with_columns_renamed(project.network, list(before), [column.name for column in columns])
+    return following(
+        project, replace(_with(project, columns=columns, splitting=splitting, network=network), data=table)
+    )
 
 
 def check_names(project: Project, names: Collection[str]) -> None:

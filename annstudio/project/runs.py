@@ -1,8 +1,9 @@
 """A run: one training and what came of it. Runs stay outside undo."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from typing import Any, cast
 from uuid import uuid4
 from weakref import WeakKeyDictionary
 
@@ -15,6 +16,7 @@ from annstudio.facts import Fact, fact
 from annstudio.model.model import Model
 from annstudio.project.project import Design, Project
 from annstudio.scoring.evaluation import Evaluation
+from annstudio.tasks.mixed import Mixed, parts_of
 from annstudio.training.state import History, State
 
 SET_ASIDE = fact("tested.set_aside")  # where the scores of a design that was searched for come from
@@ -35,6 +37,17 @@ class Run:
     name: str = ""
     id: str = field(default_factory=lambda: uuid4().hex)  # stays through renaming, rescoring and further training
     lesson: str = ""  # what the lesson that made it calls it, whatever the person has named it since
+    whole: "Run | None" = None  # of which it is one of the `parts`
+
+    @cached_property
+    def parts(self) -> list["Run"]:
+        """For the views that show classes alone, or numbers alone."""
+        if len(models := self.model.parts) == 1:
+            return [self]
+        pairs = zip(models, parts_of(self.model.task), strict=True)
+        return [
+            replace(self, model=model, evaluation=part.judged(self.evaluation), whole=self) for model, part in pairs
+        ]
 
     @property
     def kept_epoch(self) -> float | None:
@@ -52,8 +65,13 @@ class Run:
         return self.design.learns_like(project.design) and self.has_data_of(project)
 
     def with_threshold(self, threshold: float) -> "Run":
-        """The second of two classes is chosen from this probability up. The scores and the verdict follow."""
-        return replace(self, model=self.model.with_threshold(threshold))._assessed()
+        """The second of two classes is chosen from this probability up. The scores and the verdict follow.
+
+        A part gives the whole run.
+        """
+        run, task = self.whole or self, self.model.task.with_threshold(threshold)
+        task = cast(Mixed, run.model.task).with_task(task) if self.whole else task
+        return replace(run, model=replace(run.model, task=task))._assessed()
 
     def with_cautions(self, cautions: tuple[Fact, ...]) -> "Run":
         """After the person has answered a question about it."""

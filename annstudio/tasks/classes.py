@@ -66,14 +66,8 @@ class Classes(Task, frozen=True):
 
     @classmethod
     def fit(cls, setting: Setting) -> Self:
-        table, targets = setting.table, setting.targets
-        cells = next(table.series[column.name] for column in targets if cls.suits(table, [column])).take(
-            setting.labelled
-        )
-        if len(targets) > 1:
-            raise StudioError(
-                f"“{cells.name}” holds classes. Several columns can be predicted together only if all are numbers."
-            )
+        table, (target,) = setting.table, setting.targets
+        cells = table.series[target.name].take(setting.labelled)
         found = list(map(as_label, cells.unique()))
         if label_type := table.format_of(cells.name).label_type:  # answers should equal the caller's own column
             found = list(map(_LABEL_TYPES[label_type], found))

@@ -1,6 +1,6 @@
 """Losses. Outputs and targets are (..., outputs, rows); a loss is a mean over rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial as call
 
 import numpy as np
@@ -113,6 +113,23 @@ class HalfSquaredError(KnownSquaredError):
 
     def slope(self, outputs: int) -> float:
         return 1.0
+
+
+class MeanOfLosses(Loss):
+    """Each over its own stretch of the outputs. Those that start at the outputs must have no activation."""
+
+    def __init__(self, parts: Sequence[tuple[Loss, slice]]) -> None:
+        self.parts = parts
+        self.name = " and ".join(dict.fromkeys(loss.name for loss, _ in parts))
+
+    def per_row(self, outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return np.mean([loss.per_row(outputs[..., own, :], targets[..., own, :]) for loss, own in self.parts], 0)
+
+    def gradient(self, outputs: np.ndarray, targets: np.ndarray, out: np.ndarray, rows: int) -> Iterator[Call]:
+        for loss, own in self.parts:
+            yield from loss.gradient(
+                outputs[..., own, :], targets[..., own, :], out[..., own, :], rows * len(self.parts)
+            )
 
 
 class PerceptronRule(Loss):

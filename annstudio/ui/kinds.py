@@ -38,5 +38,6 @@ TASK_VIEWS = {
     "numbers": TaskViews(
         "numbers", ("loss",), "Loss", "The largest errors come first. They are often slips in the data itself."
     ),
+    "mixed": TaskViews("", ("loss",), "Loss"),  # each of its parts has answers of its own kind
     "forecasts": TaskViews("forecasts", ("loss",), "Loss", poor="no better than repeating the past"),
 }

@@ -36,7 +36,7 @@ function headline(answer, answers) {
   const [value, low, high] = ["predicted", "low", "high"].map((role) => answers.get(`${role} ${answer.subject}`));
   const range =
     low === undefined
-      ? localised(model.rule)
+      ? localised(model.targets[answer.subject].rule)
       : `Between ${written(answer, low)} and ${written(answer, high)}, 9 times in 10`;
   const shown = element("div", { className: "value" }, written(answer, value));
   return element(
@@ -48,9 +48,15 @@ function headline(answer, answers) {
   );
 }
 
+// Of the class that was chosen, or undefined for a number.
+function chanceOf({ subject, name }, answers) {
+  const chosen = model.targets[subject].chances.find(([label]) => label === answers.get(name));
+  return chosen && answers.get(chosen[1]);
+}
+
 // A class has the colour that it has in the app.
-function chances(answers) {
-  const ranked = inRole("probability").map(({ subject, name }, place) => ({
+function chances(target, answers) {
+  const ranked = model.targets[target].chances.map(([subject, name], place) => ({
     subject,
     place,
     value: answers.get(name),
@@ -74,8 +80,8 @@ function chances(answers) {
 
 // `warnings` are the sentences that go with the answer.
 function show({ answers, notes, strange }, warnings) {
-  const headlines = inRole("predicted").map((answer) => headline(answer, answers));
-  card.replaceChildren(...headlines, ...chances(answers), ...warnings.map((words) => notice("warning", words)));
+  const parts = inRole("predicted").flatMap((answer) => [headline(answer, answers), ...chances(answer.subject, answers)]);
+  card.replaceChildren(...parts, ...warnings.map((words) => notice("warning", words)));
   card.dataset.answers = JSON.stringify({ ...Object.fromEntries(answers), note: noteOf(notes, strange) }); // unrounded, for checking
 }
 

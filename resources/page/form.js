@@ -38,7 +38,7 @@ function summarise(result, warnings, otherwise) {
   if (!result) return glance.replaceChildren(element("span", { className: "muted" }, otherwise));
   const [first] = inRole("predicted");
   const value = result.answers.get(first.name);
-  const chance = result.answers.get(`probability ${value}`);
+  const chance = chanceOf(first, result.answers);
   const more = button(
     warnings.length ? counted(warnings.length, "note") : "Details",
     () => card.scrollIntoView({ block: "center" }),

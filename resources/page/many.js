@@ -192,15 +192,12 @@ function showRows(name, table, read, answered, notices) {
 // The answers come first, rounded, and with only the chosen class's probability.
 function answerTable({ names, rows, numbers }, answered, shown, withNotes) {
   const main = model.answers.filter(({ role }) => role !== "probability");
-  const chance = ({ answers }) => percent(answers.get(`probability ${answers.get(main[0].name)}`));
   const parts = [
     ["row", "muted", (row) => String(numbers[row])],
-    ...main.map((answer) => [
-      answer.name,
-      answer.role,
-      (row) => written(answer, answered[row].answers.get(answer.name)),
+    ...main.flatMap((answer) => [
+      [answer.name, answer.role, (row) => written(answer, answered[row].answers.get(answer.name))],
+      ...(answer.labels.length ? [["probability", "", (row) => percent(chanceOf(answer, answered[row].answers))]] : []),
     ]),
-    ...(inRole("probability").length ? [["probability", "", (row) => chance(answered[row])]] : []),
     ...(withNotes ? [["note", "note", (row) => answered[row].note]] : []),
     ...names.map((name, place) => [name, "muted", (row) => rows[row][place]]),
   ];

@@ -41,8 +41,8 @@ def _network(run: Run) -> list[str]:
     steps = dict.fromkeys(step for column in model.encoder.encodings for step in column.method)
     prepared = "; ".join(steps)
     version = f" {metadata.version('annstudio')}" * bool(model.provenance.made)  # older files do not say
-    members, last = run.design.settings.members, model.graph.steps[-1].operation
-    output = last.function if isinstance(last, Activate) else "softmax"
+    members, lasts = run.design.settings.members, [part.graph.steps[-1].operation for part in model.parts]
+    output = " and ".join(dict.fromkeys(last.function if isinstance(last, Activate) else "softmax" for last in lasts))
     return [
         f"A neural network was trained with ANN Studio{version} to predict {targets} from {model.encoder.takes}.",
         *(f"“{name}” was worked out as {formula}." for name, formula in model.encoder.formulas.items()),

@@ -3,6 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from annstudio.project.runs import Run
 from annstudio.ui.state.document import Document
 from annstudio.ui.widgets import Button, EmptyState
 
@@ -31,6 +32,22 @@ class Page(QWidget):
         self._stale = not self.isVisible()
         if not self._stale:
             self.refresh()
+
+
+class PartPage(Page):
+    """About one part of the chosen run: all of it, unless its targets mix classes and numbers."""
+
+    _part = 0
+
+    @property
+    def run(self) -> Run | None:
+        run = self.document.run
+        return run and run.parts[min(self._part, len(run.parts) - 1)]
+
+    def show_part(self, part: int) -> None:
+        if part != self._part:
+            self._part = part
+            self._note_change()
 
 
 class NoModel(EmptyState):

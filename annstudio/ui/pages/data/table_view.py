@@ -245,14 +245,10 @@ class TableView(Box):
         self._inspect()  # the buttons show the role that it has, should the new one be refused
 
     def _set_role(self, names: list[str], role: Role) -> None:
-        if role == "target" and len(names) == 1 and not self._targets_can_be_joined():
+        if role == "target" and len(names) == 1 and self._target_is_guessed():
             self._choose_target(names[0])
         else:
             self.document.edit_slowly("Change the role", lambda project: edits.with_role(project, names, role))
-
-    def _targets_can_be_joined(self) -> bool:
-        """A target of classes is replaced, even if they are written as numbers: joined, it would become a number."""
-        return not any(ENCODINGS[column.kind].discrete for column in self._project.design.targets)
 
     def _set_kind(self, name: str, kind: str) -> None:
         self.document.edit_slowly(f"Treat as a {kind}", lambda project: edits.with_kind(project, name, kind))

@@ -16,7 +16,7 @@ from annstudio.ui import theme
 from annstudio.ui.widgets import Box, Button, Card, Divider, Label, Notice, column, number, percent, scrolling
 from annstudio.ui.widgets.bars import Bar, Bars
 
-_MOST_CLASSES, _MOST_PUSHES = 6, 7
+_MOST_CLASSES, _MOST_PUSHES, _MOST_OTHERS = 6, 7, 5
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,22 @@ class Answer:
     cells: dict[str, Any]  # the row that `Model.answer` gives
     target: int  # which one it is about
     shapley: Shapley | None
+    others: dict[str, str]  # the answers for any other targets, written
 
     @classmethod
-    def of(cls, model: Model, row: NewRows, target: int, rough: bool) -> "Answer":
+    def of(cls, whole: Model, model: Model, row: NewRows, target: int, rough: bool) -> "Answer":
+        """`model` is one of the parts of the `whole`."""
         why = None
         with suppress(StudioError):  # too many columns to explain
             why = shapley(model, row.values, target=target, rough=rough)
-        return cls(model, model.answer(row).to_dict("records")[0], target, why)
+        cells = model.answer(row).to_dict("records")[0]
+        every = cells if model is whole else whole.answer(row).to_dict("records")[0]
+        others = {
+            each.subject: (str if each.labels else each.style.written)(every[each.name])
+            for each in whole.task.answer_terms
+            if each.role == "predicted" and each.subject != model.task.targets[target]
+        }
+        return cls(model, cells, target, why, others)
 
 
 class AnswerCard(Card):
@@ -43,7 +52,8 @@ class AnswerCard(Card):
         self.chances, self.shapley = Bars("Probabilities", (0, 1)), Bars("What moved the answer", (-1, 1))
         self._start = Label(style="small", tint="muted", wrap=True, tabular=True)
         self._why = Box(column(theme.XS, Divider(), theme.XS, Label("Why", "heading"), self._start, self.shapley))
-        parts = self.subject, self.figure, self.range, self.chances, self.turn, self.note, self._why
+        self.others = Label(wrap=True, tabular=True)
+        parts = self.subject, self.figure, self.range, self.chances, self.turn, self.others, self.note, self._why
         super().__init__(column(scrolling(column(*parts, None, margin=theme.L))))
 
     def show_answer(self, answer: Answer) -> None:
@@ -58,6 +68,8 @@ class AnswerCard(Card):
             ends = f"{write(cells[f'low {name}'])} to {write(cells[f'high {name}'])}"
             self.range.setText(f"90% range: {ends}\nAbout 9 times in 10, the true value is in such a range.")
         self._show_chances({each.subject: cells[each.name] for each in task.answer_terms if each.role == "probability"})
+        self.others.setText("\n".join([f"Predicted {n}: {own}" for n, own in answer.others.items()][:_MOST_OTHERS]))
+        self.others.setVisible(bool(answer.others))
         encoder = answer.model.encoder
         self.turn.setVisible(bool(predicted.labels) and len(encoder.columns) > len(encoder.texts))
         self.figure.setFont(theme.font("display" if len(self.figure.text()) < 24 else "title", tabular=True))

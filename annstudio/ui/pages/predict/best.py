@@ -12,10 +12,12 @@ from PySide6.QtWidgets import QLineEdit
 from annstudio.data.new_rows import NewRows
 from annstudio.errors import StudioError
 from annstudio.model.answer_sheet import styles_in
+from annstudio.model.goals import goals_of
 from annstudio.model.model import Model
 from annstudio.model.optimising import best_inputs, remarks_on
 from annstudio.model.space import cell_of
 from annstudio.progress import Progress
+from annstudio.tasks.mixed import estimate_answers, part_for
 from annstudio.ui import theme
 from annstudio.ui.pages.predict.answer import chance
 from annstudio.ui.pages.predict.conditions import Conditions
@@ -96,10 +98,12 @@ def suggested(
     if start:
         rows, answers = [start, *rows], [*model.answer(NewRows.of(start)).to_dict("records"), *answers]
     lines = []
-    for which, target in enumerate(task.targets):
-        write: Callable[[Any], str] = str if task.class_names else task.styles[which].written
+    for each in (each for each in task.answer_terms if each.role == "predicted"):
+        write: Callable[[Any], str] = str if each.labels else each.style.written
+        target = each.subject
         lines.append([f"Predicted {target}", *(write(own[f"predicted {target}"]) for own in answers)])
-        if (name := f"probability {goal.get(target)}") in frame:
+        if each.labels and target in goal:
+            name = estimate_answers(task)[goals_of(model, {target: goal[target]})[0].subject].name
             lines.append([f"Probability of {goal[target]}", *(chance(own[name]) for own in answers)])
         if f"low {target}" in frame:
             lines.append(
@@ -156,13 +160,12 @@ class BestInputs(Box):
         if not model:
             return
         if not before or before.task.subjects != model.task.subjects:
-            classes, targets = model.task.class_names, model.task.targets
-            ways: dict[Any, str] = dict(zip(classes, classes, strict=True)) or _WAYS | (
-                {None: "No goal"} if targets[1:] else {}
-            )
             clear(self._aims)
-            self.aims = {target: Aim(target, ways) for target in targets}
-            for aim in self.aims.values():
+            self.aims, none = {}, {None: "No goal"} if model.task.targets[1:] else {}
+            for target in model.task.targets:
+                classes = part_for(model.task, target).task.class_names
+                ways: dict[Any, str] = dict(zip(classes, classes, strict=True)) or _WAYS
+                self.aims[target] = aim = Aim(target, ways | none)
                 aim.way.setCurrentIndex(int(len(classes) == 2))
                 aim.edited.connect(self.search)
                 self._aims.addWidget(aim)
@@ -170,9 +173,11 @@ class BestInputs(Box):
         self.conditions.set_model(model)
         self.search()
 
-    def aim_at(self, label: str) -> None:
+    def aim_at(self, target: str, label: str) -> None:
         """The smallest change to the form's row that gives this class."""
-        next(iter(self.aims.values())).way.set_value(label)
+        for name, aim in self.aims.items():
+            aim.way.set_value(label if name == target else None)
+            aim.value.hide()
         self.start.set_value(True)
 
     def showEvent(self, event: object) -> None:
@@ -207,7 +212,7 @@ class BestInputs(Box):
     def _choose_start(self, near: bool) -> None:
         """A row cannot be changed "as little as possible" to the highest."""
         for aim in self.aims.values():
-            if near and self._model and not self._model.task.class_names and aim.way.value() in ("max", "min"):
+            if near and aim.way.currentText() in (_WAYS["max"], _WAYS["min"]) and aim.way.value() in ("max", "min"):
                 aim.way.set_value("value")
                 aim.follow()
                 aim.value.setFocus()

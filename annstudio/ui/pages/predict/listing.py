@@ -15,6 +15,7 @@ from annstudio.data.table_encoder import TableEncoder
 from annstudio.model.answer_sheet import beside, styles_in
 from annstudio.model.model import Model
 from annstudio.progress import Progress, portion
+from annstudio.tasks.mixed import estimate_answers
 from annstudio.ui.pages.predict.answer import chance
 
 NOTED = "noted"
@@ -64,12 +65,12 @@ class Listing:
 def listed(found: Answers, subject: int, part: float | str | None, order: tuple[str, bool] | None) -> Listing:
     """`part` is a top share by the `subject`, or NOTED. `order` is a shown column, and whether it falls."""
     task, answers, original = found.model.task, found.answers, found.rows.original
-    classes = task.class_names
-    ranking = f"probability {classes[subject]}" if classes else f"predicted {task.targets[subject]}"
+    estimate = estimate_answers(task)[subject]
+    ranking, is_chance = estimate.name, estimate.role == "probability"
     decimals = {
         a.name: a.style.decimals + 1 + 2 * a.style.percent for a in task.answer_terms if a.role != "probability"
     }
-    names = [*decimals, *[ranking] * bool(classes), *["note"] * bool(len(found.noted))]
+    names = [*decimals, *[ranking] * is_chance, *["note"] * bool(len(found.noted))]
     exact = beside(original, answers[names])
     added = dict(zip(names, exact.columns[-len(names) :], strict=True))
     places = found.noted if part == NOTED else np.arange(len(answers))
@@ -80,7 +81,7 @@ def listed(found: Answers, subject: int, part: float | str | None, order: tuple[
         places = places[key.reset_index(drop=True).sort_values(ascending=not order[1], kind="stable").index]
     shown = exact[[*added.values(), *exact.columns[: -len(names)]]].take(places)
     shown = shown.round({added[name]: digits for name, digits in decimals.items()})
-    if classes:
+    if is_chance:
         words = [chance(n / 1000) for n in range(1001)]
         shown[added[ranking]] = pd.Categorical.from_codes(np.rint(1000 * shown[added[ranking]]).astype(int), words)
     if part or order:

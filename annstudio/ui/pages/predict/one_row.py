@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 from annstudio.data.new_rows import NewRows
 from annstudio.insight import response
 from annstudio.model.model import Model
+from annstudio.tasks.mixed import parts_of
 from annstudio.ui import theme
 from annstudio.ui.pages.predict.answer import Answer, AnswerCard
 from annstudio.ui.pages.predict.curve import Scale
@@ -43,6 +44,7 @@ _HINTS = {
 @dataclass(frozen=True)
 class Profile:
     values: dict[str, Any]
+    subject: int  # among the estimates of its answer's model
     answer: Answer
     curves: list[response.Curve]
     surface: response.Surface | None
@@ -55,7 +57,7 @@ def _varies(model: Model) -> bool:
 
 
 class OneRow(Box):
-    turned = Signal(object)  # the person asks what would give this class
+    turned = Signal(str, str)  # the person asks what would give this target this class
 
     def __init__(self, document: Document) -> None:
         self.form, self.map, self.card = Form(), MapView(), AnswerCard(self._turn)
@@ -83,8 +85,9 @@ class OneRow(Box):
         self._scale: Scale | None = None
         self.profile: Profile | None = None
         self._job = document.latest_job(self)
-        for signal in (self.form.edited, self.subject.edited, self.map.chosen):
+        for signal in (self.form.edited, self.map.chosen):
             signal.connect(self._ask)
+        self.subject.edited.connect(self._follow_subject)
         self.view.chosen.connect(self._show_view)
         self.map.map.dropped.connect(self._ask)
         self.map.map.dragged.connect(self.form.set_values)
@@ -104,14 +107,25 @@ class OneRow(Box):
             self.form.set_encoder(model.encoder)
             self._show_view()
 
+    def _chosen(self) -> tuple[Model, int]:
+        """The part of the model that has the chosen subject, and its place there."""
+        assert self._model
+        subject, pairs = self.subject.value(), zip(self._model.parts, parts_of(self._model.task), strict=True)
+        return next((model, subject - part.subjects.start) for model, part in pairs if subject < part.subjects.stop)
+
     def _show_view(self) -> None:
         assert self._model
-        mapped, subject = self.view.value() == "map", self.subject.value()
-        if mapped:  # the amounts that the answer responds to most
-            curves = [curve for curve in (self.profile.curves if self.profile else ()) if curve.values]
+        if self.view.value() == "map":  # the amounts that the answer responds to most
+            curves, subject = (self.profile.curves, self.profile.subject) if self.profile else ([], 0)
+            curves = [curve for curve in curves if curve.values]
             curves.sort(key=lambda curve: (curve.column.discrete, -np.ptp(curve.answers[:, subject])))
             self.map.set_encoder(self._model.encoder, [curve.column.name for curve in curves])
-        band = "how far its copies differ" if self._model.task.class_names else "the 90% range"
+        self._follow_subject()
+
+    def _follow_subject(self) -> None:
+        assert self._model
+        mapped = self.view.value() == "map"
+        band = "how far its copies differ" if self._chosen()[0].task.class_names else "the 90% range"
         self.hint.setText(_HINTS[self.view.value()].format(band=band) + " Faded parts are unlike any training row.")
         if not _varies(self._model):
             self.hint.setText("Type or paste a text. The words that push the answer are marked.")
@@ -121,9 +135,10 @@ class OneRow(Box):
         self._ask()
 
     def _ask(self) -> None:
-        if not (model := self._model):
+        if not (whole := self._model):
             return
-        values, target = self.form.row(), 0 if model.task.class_names else self.subject.value()
+        model, subject = self._chosen()
+        values, target = self.form.row(), 0 if model.task.class_names else subject
         pair = self.map.pair() if self.view.value() == "map" else None
         # During a drag, only what can be seen to change is worked out.
         dragging = self.map.map.held or any(field.curve.held for field in self.form.fields.values())
@@ -131,25 +146,26 @@ class OneRow(Box):
         kept = self.profile.surface if dragging and self.profile else None
 
         def profile(_: object) -> Profile:
-            answer = Answer.of(model, NewRows.of(values), target, dragging)
+            answer = Answer.of(whole, model, NewRows.of(values), target, dragging)
             surface = pair and (kept or response.surface(model, values, *pair))
-            marked = {t.name: Marked.of(model, t, values, target) for t in model.encoder.texts}
-            return Profile(
-                values, answer, response.curves(model, values, names, dragging) if names else [], surface, marked
-            )
+            place = whole.task.targets.index(model.task.targets[target])
+            marked = {t.name: Marked.of(whole, t, values, place) for t in model.encoder.texts}
+            curves = response.curves(model, values, names, dragging) if names else []
+            return Profile(values, subject, answer, curves, surface, marked)
 
         self.reset.setEnabled(bool(self.form.changes))
         self._job.start_when_free(profile, self._show, "Predicting")
 
     def _show(self, profile: Profile) -> None:
-        self.profile, task, subject = profile, profile.answer.model.task, self.subject.value()
+        self.profile, task, subject = profile, profile.answer.model.task, profile.subject
         self.card.show_answer(profile.answer)
         for name, text in self.form.texts.items():
             text.mark(profile.marked[name])
         if profile.surface:
             self.map.map.set_surface(profile.surface, task, subject, profile.values)
         if any(curve.values for curve in profile.curves):
-            self._scale = scale = scale_for(task, subject, profile.curves, self._scale)
+            before = self._scale if self._scale and self._scale.task is task else None
+            self._scale = scale = scale_for(task, subject, profile.curves, before)
             for curve in profile.curves:
                 if field := self.form.fields.get(curve.column.name):
                     field.curve.set_curve(curve, scale)
@@ -165,4 +181,4 @@ class OneRow(Box):
         if profile := self.profile:
             task, cells = profile.answer.model.task, profile.answer.cells
             others = [name for name in task.class_names if name != str(cells[f"predicted {task.targets[0]}"])]
-            self.turned.emit(max(others, key=lambda name: cells[f"probability {name}"]))
+            self.turned.emit(task.targets[0], max(others, key=lambda name: cells[f"probability {name}"]))

@@ -67,8 +67,8 @@ class PredictPage(Page):
         self.mode.set_value(view)
         self._views.setCurrentWidget(view)
 
-    def _turn(self, label: str) -> None:
-        self.best.aim_at(label)
+    def _turn(self, target: str, label: str) -> None:
+        self.best.aim_at(target, label)
         self._show(self.best)
 
     def _try(self, values: dict[str, Any]) -> None:

@@ -12,7 +12,7 @@ from annstudio.tasks.classes import Classes
 from annstudio.tasks.numbers import Numbers
 from annstudio.ui import theme
 from annstudio.ui.kinds import DATA_VIEWS, TASK_VIEWS
-from annstudio.ui.pages.page import Page
+from annstudio.ui.pages.page import PartPage
 from annstudio.ui.pages.results import drawings
 from annstudio.ui.pages.results.chart import ChartFigure, Facts
 from annstudio.ui.pages.results.confusion import Cell, Confusion
@@ -61,7 +61,7 @@ class Rows(Figure):
         self._job.start(listed, show)
 
 
-class ClassMistakes(Page):
+class ClassMistakes(PartPage):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._job, self._moving = document.latest_job(self), document.latest_job(self)
@@ -87,7 +87,7 @@ class ClassMistakes(Page):
         self.slider.edited.connect(self._move_threshold)
 
     def refresh(self) -> None:
-        run = self.document.run
+        run = self.run
         if not (run and isinstance(task := run.model.task, Classes)):
             return
         if (names := list(map(str, task.classes))) != self._names:
@@ -120,7 +120,7 @@ class ClassMistakes(Page):
         self._list_rows()
 
     def _list_rows(self) -> None:
-        run, picked = self.document.run, self.confusion.cell
+        run, picked = self.run, self.confusion.cell
         if run and isinstance(task := run.model.task, Classes) and list(map(str, task.classes)) == self._names:
             listings: dict[str, Rows | MistakesGallery] = {"rows": self.rows, "pictures": self.pictures}
             shown = listings[DATA_VIEWS[run.model.encoder.kind].examples]
@@ -135,12 +135,12 @@ class ClassMistakes(Page):
         )
 
     def _move_threshold(self, step: int) -> None:
-        if run := self.document.run:
+        if run := self.run:
             self._state_rule(threshold := round(float(_THRESHOLDS[step]), 4))
             self._moving.start(lambda _: [run.with_threshold(threshold)], self.document.rescore)
 
 
-class NumberMistakes(Page):
+class NumberMistakes(PartPage):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._job = document.latest_job(self)
@@ -152,7 +152,7 @@ class NumberMistakes(Page):
         self.which.edited.connect(self.refresh)
 
     def refresh(self) -> None:
-        run = self.document.run
+        run = self.run
         if not (run and isinstance(task := run.model.task, Numbers)):
             return
         if run.model.task.targets != self._targets:

@@ -76,7 +76,8 @@ class ResultsPage(Page):
         self.tabs.setAccessibleName("Parts of the results")
         for title in TABS.values():
             self.tabs.addTab(title)
-        self._tabs = Box(column(self.tabs, Divider(), gap=0))
+        self.target = Choice(name="Target that is shown", widest=200)
+        self._tabs = Box(column(row(self.tabs, None, self.target), Divider(), gap=0))
 
         header = row(Label("Results", "title"), theme.S, self.chooser, None, self._actions)
         parts = (
@@ -93,6 +94,7 @@ class ResultsPage(Page):
         self.setLayout(column(row(header, margin=(theme.XL, theme.M)), body, self.stale, gap=0, grow=body))
         self.tabs.currentChanged.connect(self._show_section)
         self.chooser.edited.connect(lambda id: document.set_runs(document.runs, document.run_with_id(id)))
+        self.target.edited.connect(self.refresh)
         self._had_run = False
 
     def show_tab(self, name: str) -> None:
@@ -115,12 +117,12 @@ class ResultsPage(Page):
             self.verdict.set_model(model, current)
         self._label_stale()
 
-        views = document.views
+        views, answers = document.views, self._show_part()
         self.next.set_face(views.onward, "arrow-right")
         shown = {
             "mistakes": run,
             "reasons": run and run.model.encoder.columns and "reasons" in views.tabs,
-            "picking": run and "picking" in views.tabs and TASK_VIEWS[run.model.task.kind].answers == "classes",
+            "picking": "picking" in views.tabs and answers == "classes",
             "runs": project and document.runs,
             "finder": project and "finder" in views.tabs,
             "splitting": project and "splitting" in views.tabs,
@@ -133,8 +135,19 @@ class ResultsPage(Page):
         self._had_run = bool(run)
         self._tabs.setVisible(any(shown.values()))
         for name, panel in {"classes": self.classes, "numbers": self.numbers, "forecasts": self.forecasts}.items():
-            panel.setVisible(bool(run and TASK_VIEWS[run.model.task.kind].answers == name))
+            panel.setVisible(answers == name)
         self._show_section()
+
+    def _show_part(self) -> str:
+        """Gives the kind of its answers."""
+        run = self.document.run if self.document.project else None
+        tasks, chosen = [part.task for part in run.model.parts] if run else [], self.target.value() or 0
+        chosen = chosen if chosen < len(tasks) else 0
+        self.target.set_choices({place: f"For {task.targets[0]}" for place, task in enumerate(tasks) if tasks[1:]})
+        self.target.set_value(chosen)
+        for panel in (self.classes, self.numbers, self.reasons, self.picking):
+            panel.show_part(chosen)
+        return TASK_VIEWS[tasks[chosen].kind].answers if tasks else ""
 
     def _label_stale(self) -> None:
         document, project, run = self.document, self.document.project, self.document.run
@@ -156,6 +169,7 @@ class ResultsPage(Page):
         current = list(TABS)[self.tabs.currentIndex()] if not self._tabs.isHidden() else ""
         for name, section in self._sections.items():
             section.setVisible(name == current)
+        self.target.setVisible(self.target.count() > 1 and current in ("mistakes", "reasons", "picking"))
 
     def _report(self) -> None:
         save_report(self.document, self)

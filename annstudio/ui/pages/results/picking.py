@@ -9,7 +9,7 @@ from annstudio.project.runs import Run
 from annstudio.scoring.gains import Gains
 from annstudio.tasks.classes import Classes
 from annstudio.ui import theme
-from annstudio.ui.pages.page import Page
+from annstudio.ui.pages.page import PartPage
 from annstudio.ui.pages.results.chart import Chart, ChartFigure, Facts
 from annstudio.ui.pages.results.drawings import Cells, Drawing, Series
 from annstudio.ui.pages.results.section import Figure, in_pairs
@@ -79,7 +79,7 @@ def gains_cells(gains: Gains, label: str) -> Cells:
     return [["Top", "Probability from", "Reached", f"Are “{label}”", "Lift"], *lines]
 
 
-class Picking(Page):
+class Picking(PartPage):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._job, self._setting = document.latest_job(self), document.latest_job(self)
@@ -131,7 +131,7 @@ class Picking(Page):
         self.share.edited.connect(self._draw)
 
     def refresh(self) -> None:
-        run = self.document.run
+        run = self.run
         if not (run and isinstance(task := run.model.task, Classes)):
             return
         if (names := list(map(str, task.classes))) != self._names:
@@ -158,7 +158,7 @@ class Picking(Page):
         return self.false_alarm.value() or 1.0, self.miss.value() or 1.0
 
     def _draw(self) -> None:
-        if not ((gains := self.gains) and (run := self.document.run)):
+        if not ((gains := self.gains) and (run := self.run)):
             return
         label, share, findings = self._names[self.which.value()], self.share.value() / 100, run.model.findings
         basis = f" Measured on {len(run.evaluation.rows):,} {findings.source}."
@@ -177,7 +177,7 @@ class Picking(Page):
         return own if self.which.value() else min(1.0, 1 - own + 1e-12)
 
     def _use(self) -> None:
-        if (run := self.document.run) and self.gains:
+        if (run := self.run) and self.gains:
             self._setting.start(partial(_with_threshold, run, self._threshold(self.gains)), self.document.rescore)
 
     def _copy(self, label: Label) -> None:

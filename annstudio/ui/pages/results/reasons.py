@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from annstudio.insight.explanations import Importance, WhatIf, what_if
 from annstudio.ui import theme
-from annstudio.ui.pages.page import Page
+from annstudio.ui.pages.page import PartPage
 from annstudio.ui.pages.results import drawings
 from annstudio.ui.pages.results.chart import Chart
 from annstudio.ui.pages.results.section import Figure, in_pairs
@@ -20,7 +20,7 @@ from annstudio.workflow import importances_of
 _WHAT_IF = "with this column changed and the rest left alone. It shows what the network learned, not what causes what."
 
 
-class Reasons(Page):
+class Reasons(PartPage):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._weighing, self._varying = document.latest_job(self), document.latest_job(self)
@@ -41,9 +41,9 @@ class Reasons(Page):
         self.which.edited.connect(self._draw)
 
     def refresh(self) -> None:
-        project, run = self.document.project, self.document.run
+        project, run = self.document.project, self.run
         usable = bool(project and run and run.has_data_of(project) and run.model.encoder.columns)
-        self.words.set_model(run.model if run else None)
+        self.words.set_model(self.document.model if run else None)
         if run and len(run.model.encoder.columns) == len(run.model.encoder.texts) == 1:  # its words say it all
             self._figures.hide()
             self.notice.say("")
@@ -79,7 +79,7 @@ class Reasons(Page):
             self._vary(varied[0])
 
     def _vary(self, name: str) -> None:
-        project, run = self.document.project, self.document.run
+        project, run = self.document.project, self.run
         if run and any(text.name == name for text in run.model.encoder.texts):
             self.words.show_text(name)
         elif project and run and run.model.weights is self._explained and run.has_data_of(project):
@@ -94,7 +94,7 @@ class Reasons(Page):
         self._draw()
 
     def _draw(self) -> None:
-        found, model = self._found, self.document.model
+        found, model = self._found, self.run and self.run.model
         model = model if model and model.weights is self._explained else None
         curve = bool(found and not found.column.discrete)
         self.chart.setVisible(curve)

@@ -26,7 +26,7 @@ def word_bars(text: Text, side: Side, most: int = _MOST_WORDS) -> list[Bar]:
 def all_sides(model: Model) -> list[Side]:
     """What pushes away from one of several classes is what pushes towards the others."""
     both = [side for score in range(model.task.outputs) for side in sides(model.task, score)]
-    return [side for side in both if side.label is not None] or both
+    return [side for side in both if side.label is not None or both[2 * side.score].label is None]
 
 
 class PushingWords(Box):
