@@ -13,6 +13,8 @@ class Provenance(Struct, frozen=True, omit_defaults=True):
     made: date | None = None
     file: str = ""  # its name, without the folder
     notes: str = ""
+    started: str = ""  # the run or model whose weights it started from
+    sieves: tuple[bytes, ...] = ()  # for the pictures that it learned from
 
     def __str__(self) -> str:
         if not self.made:

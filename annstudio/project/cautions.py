@@ -1,6 +1,7 @@
 """What must be said wherever a project's score is, and what was decided for the person."""
 
 from annstudio.facts import Fact, fact
+from annstudio.project import unseen
 from annstudio.project.evidence import MARKS_SUBJECTS, NAMES
 from annstudio.project.giveaways import GIVEAWAYS
 from annstudio.project.project import Project
@@ -17,7 +18,7 @@ def cautions(project: Project) -> tuple[Fact, ...]:
         for name in doubted
         if name in used or not name
     ]
-    return (*source_of(project).cautions(), *doubts)
+    return (*source_of(project).cautions(), *doubts, *unseen.doubts(project))
 
 
 def decisions(project: Project) -> list[Fact]:

@@ -18,6 +18,7 @@ from annstudio.progress import Progress, silent
 from annstudio.project.preprocessing import Preprocessing, preprocessing, split_of
 from annstudio.project.project import Project
 from annstudio.project.sources import source_of
+from annstudio.project.unseen import fair_split
 from annstudio.project.words import taught
 from annstudio.scoring.evaluation import Evaluation, leaves_out
 from annstudio.tasks.task import Task
@@ -93,6 +94,7 @@ def dataset_of(
     fitted, source = preprocessing(project, without), source_of(project)
     fitted = replace(fitted, encoder=encoder or fitted.encoder, task=task or fitted.task)
     examples, split = source.examples(), split_of(project, fitted.task, without, earlier)
+    split = fair_split(project, split, fitted.task)
     encoder, values = taught(project, fitted.encoder, fitted.task, split, progress)
     fitted = replace(fitted, encoder=encoder.taught(values, split.training, progress))
     inputs = fitted.encoder.encode(values, progress).for_many_passes()

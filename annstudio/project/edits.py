@@ -37,7 +37,7 @@ def with_design(project: Project, design: Design) -> Project:
 
 
 def with_recommended(project: Project) -> Project:
-    return with_design(project, recommended(_with(project, weights=(), tried_on=0)))
+    return with_design(project, recommended(_with(project, weights=(), tried_on=0, start=None)))
 
 
 def with_template(project: Project, name: str) -> Project:
@@ -46,7 +46,7 @@ def with_template(project: Project, name: str) -> Project:
     settings = recommended(_with(project, network=network, tried_on=1)).settings
     if name == "perceptron":
         settings = Settings(min(settings.epochs or 50, 50), 0.1, "sgd", "stochastic", holdout=settings.holdout)
-    design = structs.replace(project.design, network=network, settings=settings, weights=())
+    design = structs.replace(project.design, network=network, settings=settings, weights=(), start=None)
     return with_scaling(with_design(project, design), project.design.scaled)
 
 

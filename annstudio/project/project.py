@@ -12,6 +12,7 @@ from annstudio.data.split import Splitting
 from annstudio.data.table import Table
 from annstudio.network.layers import Input
 from annstudio.network.network import INPUT, Network
+from annstudio.project.start import Start
 from annstudio.project.teaching.steps import Lesson
 from annstudio.training.settings import Settings
 
@@ -37,6 +38,7 @@ class Design(Struct, frozen=True):
     weights: tuple[TypedWeight, ...] = ()
     forecast: Forecasting | None = None
     tried_on: int = 0  # how many pictures there were when it was settled whether to use a pretrained network
+    start: Start | None = None
 
     @property
     def inputs(self) -> list[Column]:

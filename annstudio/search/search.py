@@ -24,6 +24,7 @@ from annstudio.project.project import Design, Project
 from annstudio.project.prose.descriptions import change_in_words
 from annstudio.project.runs import SET_ASIDE, Run
 from annstudio.project.sources import recommended
+from annstudio.project.starting import from_random
 from annstudio.scoring import uncertainty
 from annstudio.scoring.evaluation import Evaluation
 from annstudio.search.variations import Variation, variations
@@ -82,6 +83,7 @@ class Search:
             raise StudioError("Give the search a number of seconds above 0.")
         if len(preprocessing(project).rows) < _FEWEST_ROWS:
             raise StudioError(f"With fewer than {_FEWEST_ROWS} rows, no design can be shown to be better than another.")
+        project = from_random(project)  # kept weights would favour the design that they come from
         self.project, self.seconds = project, seconds
         self.run: Run | None = None
         self.improved, self.sentence = False, ""

@@ -26,6 +26,7 @@ def described(design: Design) -> dict[str, str]:
         "Predicts": ", ".join(column.name for column in design.targets) or "Nothing: it finds what is unusual",
         "Columns left out": ", ".join(left_out) or "None",
         "Layers": layers_in_words(network),
+        "Start from": design.start.name if design.start else "Random",
         "Ramps per number": str(network.ramps),
         "Scale the numbers": _written(design.scaled, {}),
         "Output activation": network.output.summary or "Automatic",

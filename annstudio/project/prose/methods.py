@@ -87,6 +87,7 @@ def _training(run: Run) -> list[str]:
     return [
         f"It was trained by {loss} with {_OPTIMISERS[settings.optimizer]}, {listed} and random seed {settings.seed}.",
         "Some of these settings were changed during training; these are their last values." * position.adjusted,
+        f"Its weights started from those of “{model.provenance.started}”, where they fitted." * bool(run.design.start),
         "Some starting weights were set by hand." * bool(run.design.weights),
         f"The schedule began again after epoch {position.first_epoch:,}." * bool(cosine and position.first_epoch),
         _stopping(run),

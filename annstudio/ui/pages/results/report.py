@@ -115,7 +115,12 @@ _RESULTS: dict[str, Callable[..., tuple[Tables, list[Drawing]]]] = {
 
 def contents_of(project: Project, run: Run, progress: Progress) -> Contents:
     model, same_data = run.model, run.has_data_of(project)
-    tables, drawn = _RESULTS[TASK_VIEWS[model.task.kind].answers](model.task, run.evaluation)
+    tables, drawn, parts = Tables(), list[Drawing](), run.parts[:_MOST_TARGETS]
+    for part in parts:
+        task, whose = part.model.task, f": {part.model.task.targets[0]}" * (part is not run)
+        listed, charts = _RESULTS[TASK_VIEWS[task.kind].answers](task, part.evaluation)
+        tables += [(title + whose, caption, cells) for title, caption, cells in listed]
+        drawn += [replace(chart, title=chart.title + whose) for chart in charts]
     if panel := panel_of_run(project, run):
         drawn += forecast_drawings.report_drawings(run, panel)
     summary = statistics(project, run, portion(progress, 0, 0.2)) if same_data and not panel else None

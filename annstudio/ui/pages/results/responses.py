@@ -27,6 +27,13 @@ class Responses:
 
 def responses(model: Model, names: Sequence[str]) -> Responses:
     """`names` are the inputs, the most important first. The others are held at their typical values."""
+    if len(parts := model.parts[:_MOST_TARGETS]) > 1:
+        each = [responses(part, names[: _MOST_CURVES // len(parts)]) for part in parts]
+        about = "The answers as one input changes, with the others at their median or commonest value."
+        bands = "Bands give the 90% range of a number, and how far the copies differ on a probability."
+        return Responses(
+            f"{about} {bands}", [d for own in each for d in own.drawings], [t for own in each for t in own.tables]
+        )
     task, chances = model.task, model.task.class_names
     per_input = 1 if chances else min(len(task.subjects), _MOST_TARGETS)
     found = curves(model, typical_row(model), names[: _MOST_CURVES // per_input])

@@ -1,0 +1,35 @@
+"""A trained model whose weights a design starts from, in the place of random ones."""
+
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from annstudio.model.model import Model, ModelRecord
+
+
+class Start(Struct, frozen=True, dict=True, eq=False):
+    name: str
+    record: ModelRecord
+    weights: bytes  # (members, size), little-endian float32
+    data: str = ""  # for a run, the fingerprint of its data...
+    left_out: tuple[bytes, ...] = ()  # ...and the rows of that which each member never learned from
+
+    @classmethod
+    def of(cls, name: str, model: Model, data: str = "", left_out: tuple[bytes, ...] = ()) -> "Start":
+        return cls(name, model.record, model.weights.astype("<f4").tobytes(), data, left_out)
+
+    @cached_property
+    def model(self) -> Model:
+        """Raises ValueError if, as read from a file, it could not have been trained."""
+        weights = np.frombuffer(self.weights, "<f4").astype(np.float32)
+        return Model.of(self.record, weights.reshape(self.record.settings.members, -1))
+
+    def __post_init__(self) -> None:
+        _ = self.model
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Start) and (self.weights, self.data) == (other.weights, other.data)
+
+    def __hash__(self) -> int:
+        return hash(self.weights)

@@ -1,0 +1,61 @@
+"""Chooses what training starts from: random weights, or those of a run or a saved model."""
+
+from annstudio.model.model import Model
+from annstudio.project import starting
+from annstudio.ui import theme
+from annstudio.ui.desktop import dialogs
+from annstudio.ui.state.document import Document
+from annstudio.ui.widgets import Box, Choice, Label, column, row, tip
+from annstudio.ui.widgets.forms import FIELD_WIDTH
+
+RANDOM, IN_USE, FROM_FILE = "random", "in use", "file"
+_HELP = (
+    "Keeps the weights of a run that still fit after your edits, or goes on from a saved model (transfer learning). "
+    "The score counts only rows that those weights never learned from."
+)
+
+
+class StartChoice(Box):
+    def __init__(self, document: Document) -> None:
+        self._document, label = document, Label("Start from")
+        self.choice, self.fit = Choice(name="Start from", widest=FIELD_WIDTH), Label("", "small", "muted", wrap=True)
+        self.choice.setFixedWidth(FIELD_WIDTH)
+        super().__init__(column(row(label, self.choice, grow=label), self.fit, gap=theme.XS))
+        self.setToolTip(tip(_HELP))
+        self.choice.edited.connect(self._choose)
+        for signal in (document.changed, document.runs_changed, document.trainer.state_changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document, project = self._document, self._document.project
+        if not project:
+            return
+        start, analysis = project.design.start, document.analysis
+        runs = {run.id: document.title_of(run) for run in reversed(document.runs)}
+        chosen = next((r.id for r in document.runs if start and r.model.findings is start.record.findings), IN_USE)
+        own = {IN_USE: start.name} if start and chosen == IN_USE else {}
+        self.choice.set_choices({RANDOM: "Random", **own, **runs, FROM_FILE: "Saved model…"})
+        self.choice.set_value(chosen if start else RANDOM)
+        self.setVisible(bool(start) or not (project.design.forecast or project.lesson))
+        self.setEnabled(document.trainer.state != "training")
+        self.fit.setVisible(bool(start and analysis and not analysis.blocker))
+        if start and analysis and not analysis.blocker:
+            kept, total = starting.kept_weights(project, start, analysis.graph), analysis.total_weights
+            self.fit.setText(f"It keeps {'all' if kept == total else f'{kept:,} of the'} {total:,} weights.")
+
+    def _choose(self, choice: str) -> None:
+        document = self._document
+        self._refresh()  # until the edit is made, if it is
+        if choice == RANDOM and document.project:
+            document.edit("Start from random weights", starting.from_random(document.project))
+        elif run := document.run_with_id(choice):
+            name = document.title_of(run)
+            document.edit_slowly(f"Start from {name}", lambda project: starting.from_run(project, run, name))
+        elif choice == FROM_FILE and (path := dialogs.file_to_open(self, "Start from a model", "Models (*.annmodel)")):
+            document.edit_with(
+                "Opening the model",
+                lambda _: Model.load(path),
+                f"Start from {path.stem}",
+                lambda project, model: starting.from_model(project, model, path.stem),
+            )
