@@ -8,7 +8,7 @@ import numpy as np
 from annstudio.engine.cores import computing
 from annstudio.engine.evaluator import Inputs, traced
 from annstudio.engine.graph import Graph, Value
-from annstudio.engine.operations import Drop
+from annstudio.engine.operations import Drop, Jitter
 from annstudio.engine.pictures import Augment
 from annstudio.network.network import INPUT, OUTPUT
 
@@ -27,7 +27,7 @@ class Layout:
 
 def layer_values(graph: Graph) -> dict[int, Value]:
     """What each layer passes on, by its id, in order. Those that act only during training are left out."""
-    acting = (step for step in graph.steps if not isinstance(step.operation, Drop | Augment))
+    acting = (step for step in graph.steps if not isinstance(step.operation, Drop | Jitter | Augment))
     return {INPUT: graph.input} | {step.owner: step.output for step in acting}
 
 

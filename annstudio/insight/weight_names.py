@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from annstudio.engine.graph import Graph, Step, Value
-from annstudio.engine.operations import Drop, Scale
+from annstudio.engine.operations import Drop, Jitter, Scale
 from annstudio.engine.pictures import Flatten
 from annstudio.engine.sequences import Attend, ConvolveSteps, Recur
 from annstudio.engine.sequences.cells import CELLS
@@ -14,7 +14,7 @@ def weight_names(graph: Graph, layer: int, inputs: Sequence[str]) -> tuple[list[
     own = [step for step in graph.steps if step.owner == layer]
     step = [step for step in own if any(parameter.is_matrix for parameter in step.parameters)][-1]
     operation, given = step.operation, step.inputs[0]
-    while given.index and isinstance((before := _maker(graph, given)).operation, Drop | Scale | Flatten):
+    while given.index and isinstance((before := _maker(graph, given)).operation, Drop | Jitter | Scale | Flatten):
         given = before.inputs[0]
     if given.shape.kind != "sequence":
         return None

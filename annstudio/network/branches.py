@@ -5,8 +5,7 @@ from difflib import SequenceMatcher
 
 from msgspec.structs import replace
 
-from annstudio.network.layers import Concatenate, Dense, Embedding, Ends, Layer, SelectColumns
-from annstudio.network.layers.columns import GROUPS
+from annstudio.network.layers import Concatenate, Dense, Embedding, Layer, SelectColumns
 from annstudio.network.network import INPUT, Network
 
 _BRANCHES: dict[str, list[Layer]] = {
@@ -16,12 +15,12 @@ _BRANCHES: dict[str, list[Layer]] = {
 }
 
 
-def by_column(ends: Ends) -> Network:
-    """A branch for each kind of column that the data has."""
-    network, present = Network.chain(Concatenate(), Dense(32)), {GROUPS[field] for _, field in ends.fields}
+def by_column(groups: Sequence[str]) -> Network:
+    """A branch for each of these kinds of column."""
+    network = Network.chain(Concatenate(), Dense(32))
     join = network.ids[2]
     network = network.unlinked((INPUT, join))
-    for group in (group for group in _BRANCHES if group in present):
+    for group in groups:
         last = INPUT
         for layer in _BRANCHES[group]:
             id, name = network.next_id, group.capitalize() * isinstance(layer, SelectColumns)

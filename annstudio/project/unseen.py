@@ -90,8 +90,8 @@ def _seen(project: Project, start: Start, scored: np.ndarray) -> np.ndarray:
         seen, others = np.isin(rows, learned)[None], np.setdiff1d(scored, learned)
         if len(others) and model.census.share_learned(model.encoder, _taken(cells, others), truth[others]):
             raise StudioError(
-                f"“{start.name}” has learned from many of these rows, and does not know which, so a score on them would "
-                f"flatter it. Put its whole table first, as it was, and the new rows after. {_WAYS_OUT}"
+                f"“{start.name}” has learned from many of these rows, and does not know which, so a score on them "
+                f"would flatter it. Put its whole table first, as it was, and the new rows after. {_WAYS_OUT}"
             )
     return np.array([np.isin(groups, groups[own]) for own in seen])
 

@@ -104,7 +104,12 @@ class Freezable(Struct, frozen=True, kw_only=True):
     """Mixed into a layer that learns."""
 
     frozen: Annotated[
-        bool, setting("Frozen", "Training leaves its weights as they start, such as those of a run.", advanced=True)
+        bool,
+        setting(
+            "Frozen",
+            "Training leaves its weights as they are. “Start from”, under Training, says whose.",
+            advanced=True,
+        ),
     ] = False
 
 

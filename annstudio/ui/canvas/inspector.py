@@ -12,10 +12,13 @@ from annstudio.engine.activations import FUNCTIONS
 from annstudio.errors import StudioError
 from annstudio.network.folding import folding
 from annstudio.network.layers import Augment, Input, Layer, Output
+from annstudio.project.starting import from_run
 from annstudio.ui import theme
 from annstudio.ui.canvas.arrangement import reading_order
 from annstudio.ui.canvas.bend import Bend
 from annstudio.ui.canvas.block_sheet import BlockSheet
+from annstudio.ui.canvas.category_map import CategoryMap
+from annstudio.ui.canvas.column_ticks import ColumnTicks
 from annstudio.ui.canvas.editor import LONGEST_NAME, Editor
 from annstudio.ui.canvas.faces import Face, faces, on_cards, with_word_weights
 from annstudio.ui.canvas.preview import AugmentPreview
@@ -103,10 +106,12 @@ class Sheet(Box):
         self.delete = Button("Delete this layer (Del)", editor.remove, "icon", "trash")
         self._help, self._facts = Label("", "small", "muted", wrap=True), Label("", "small", wrap=True)
         self._place, self.bend, self.preview = column(), Bend(), AugmentPreview(editor.document)
+        self.ticks, self.map = ColumnTicks(), CategoryMap(editor.document)
         header = row(self._glyph, self.name, self.delete, grow=self.name)
-        parts = header, self._help, self.preview, self._place, self.bend, self._facts
+        parts = header, self._help, self.preview, self.map, self._place, self.ticks, self.bend, self._facts
         super().__init__(column(*parts, None, margin=_MARGIN))
         self.name.editingFinished.connect(self._rename)
+        self.ticks.edited.connect(lambda layer: editor.change(self._id, layer, "columns"))
 
     def fill(self, id: int, face: Face) -> None:
         self._id, layer, kind = id, self._editor.network[id].layer, face.kind
@@ -129,6 +134,8 @@ class Sheet(Box):
         facts = (face.size and f"Output size {face.size}", face.weights and counted(face.weights, "weight"))
         self._facts.setText(" · ".join(fact for fact in facts if fact))
         self.preview.show_layer(layer)
+        self.ticks.show_layer(layer, ends)
+        self.map.show_layer(id)
         function = self._function(layer)
         self.bend.setVisible(function in FUNCTIONS)
         if function in FUNCTIONS:
@@ -154,7 +161,11 @@ class Sheet(Box):
 
     def _change(self, layer: Layer) -> None:
         if self._is_current() and self.form and type(layer) is type(self._editor.network[self._id].layer):
+            document, run = self._editor.document, self._editor.document.trainer.shown_run
             self._editor.change(self._id, layer, self.form.last_edited)
+            if run and self.form.last_edited == "frozen" and getattr(layer, "frozen", False):
+                name = document.title_of(run)  # what is frozen is the weights that the card shows
+                document.edit_slowly(f"Start from {name}", lambda project: from_run(project, run, name))
 
     def _rename(self) -> None:
         if self._is_current() and self.name.isModified():

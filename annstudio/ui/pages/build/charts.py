@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from annstudio.engine.graph import MADE
 from annstudio.insight.weight_names import weight_names
-from annstudio.network.network import INPUT, OUTPUT
+from annstudio.network.network import OUTPUT
 from annstudio.project.runs import Run
 from annstudio.training.state import History
 from annstudio.training.training import Snapshot
@@ -163,19 +164,20 @@ class WeightsChart(Chart):
     def _name(self, id: int, matrix: np.ndarray) -> None:
         """`matrix` is (outputs, inputs + 1)."""
         document, (outputs, inputs) = self.document, (len(matrix), matrix.shape[1] - 1)
-        assert document.project and document.preprocessing
-        network, source, mixers = document.project.network, id, _mixers(document)
-        # Layers such as dropout pass each value along, so its name still holds after them.
-        while len(sources := network.sources(source)) == 1 and (source := sources[0]) not in mixers:
-            pass
+        assert document.project and document.preprocessing and document.analysis
+        network, graph = document.project.network, document.analysis.graph
         encoder, task = document.preprocessing.encoder, document.preprocessing.task
-        named_inputs = source == INPUT and len(encoder.names) == inputs
-        rows = encoder.names if named_inputs else _numbered(inputs)
+        given = next(step.inputs[0] for step in graph.steps if step.owner == id and step.parameters)
+        origins = graph.origins(given)[-inputs:]  # an embedding weighs only the labels, which come last
+        named_inputs = bool(encoder.names) and len(origins) == inputs and set(origins) != {MADE}
+        rows = _numbered(inputs)
+        if named_inputs:
+            rows = [f"Value {n}" if at == MADE else encoder.names[at] for n, at in zip(rows, origins, strict=True)]
         columns = list(task.head.names) if id == OUTPUT else _numbered(outputs)
         nouns = ("" if named_inputs else "From neuron", "" if id == OUTPUT else "Neuron")
         if network[id].layer.family == "pictures":
             nouns = ("Weight", "Filter")
-        elif document.analysis and (named := weight_names(document.analysis.graph, id, encoder.names)):
+        elif named := weight_names(graph, id, encoder.names):
             rows, columns, nouns = named[0], named[1] or columns, ("", "" if named[1] else nouns[1])
         self.heatmap.set_names([*rows, "Bias"], columns, nouns)
 
