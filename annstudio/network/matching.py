@@ -12,13 +12,13 @@ from annstudio.engine.graph import Graph, Parameter, Step
 from annstudio.engine.pictures import Flatten
 
 Names = Sequence[Hashable]
-Table = dict[Hashable, tuple[np.ndarray, Names, Names]]
+Table = dict[Any, tuple[np.ndarray, Names, Names]]
 """For each array of weights: its (rows, columns) places in the flat vector, and what the rows and columns stand for."""
 
 
 def table_of(graph: Graph, inputs: Sequence[tuple[str, Hashable]], outputs: Names) -> Table:
     """Each of the `inputs` is a column and a name."""
-    table, values, counts = Table(), [list[Any](inputs)], Counter[Hashable]()
+    table, values, counts = Table(), [list[Any](inputs)], Counter[Any]()
     places = np.arange(graph.size)
     for step in graph.steps:
         counts[kind := (step.owner, type(step.operation))] += 1
@@ -47,7 +47,7 @@ def _shared(old: Names, new: Names) -> tuple[list[int], list[int]]:
     return [places[new[place]] for place in kept], kept
 
 
-def _outputs(step: Step, key: Hashable, given: list[list[Any]]) -> list[Any]:
+def _outputs(step: Step, key: Any, given: list[list[Any]]) -> list[Any]:
     """What each feature or channel stands for."""
     operation, shape = step.operation, step.inputs[0].shape
     if isinstance(operation, Embed):
