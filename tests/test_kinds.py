@@ -35,7 +35,7 @@ COLUMNS = {
     "text": chatter(40),
 }
 TARGETS = {"Classes": lambda frame: labels(frame.a > 0), "Numbers": lambda frame: 50 + 3 * frame.a}
-ROW_TASKS = [task for task in TASKS if task.kind != "forecasts"]  # tests/forecasting has the checks of that one
+ROW_TASKS = [task for task in TASKS if task.kind not in ("forecasts", "mixed")]  # those have checks of their own
 PROJECTS = {
     "table": lambda folder: project_from(noise()[0].eval("y = a + b"), "y"),
     "pictures": lambda folder: project_from(write_shapes(folder / "shapes")),

@@ -11,7 +11,18 @@ from PIL import Image
 from annstudio import workflow
 from annstudio.data.shaping.made import Made
 from annstudio.data.table import Choices, ColumnChoices
-from annstudio.network.layers import Activation, Add, BatchNorm, Concatenate, Dense, Dropout, Input, Output
+from annstudio.network.branches import by_column
+from annstudio.network.layers import (
+    Activation,
+    Add,
+    BatchNorm,
+    Concatenate,
+    Dense,
+    Dropout,
+    Input,
+    Output,
+    SelectColumns,
+)
 from annstudio.network.layers.features import Focus, LayerNorm, Multiply, Noise
 from annstudio.network.layers.pictures import Augment, Convolution, Flatten, GlobalAverage, Pooling, Upsampling
 from annstudio.network.network import Network
@@ -75,10 +86,16 @@ def _branching():
     return gated.linked(8, 12).inserted(Noise(), (7, 8))
 
 
+def _by_column():
+    network = by_column(["numbers", "categories"]).with_layer(3, Dense(4)).with_layer(5, Dense(3))
+    return network.with_layer(6, SelectColumns("chosen", (FORMULA, SCRIPT, "grade"))).with_layer(0, Input(4))
+
+
 DESIGNS = {
     "classes": (["kind"], _branching(), 2),
     "two classes": (["passed"], Network.chain(Dense(5, "relu")), 1),
     "numbers": (["cost", "weight"], Network.chain(Focus(), Dense(8, "silu"), first=Input(3)), 3),
+    "branches, mixed targets": (["kind", "cost", "passed"], _by_column(), 2),
     "perceptron": (["passed"], Network.chain(last=Output("sign")), 1),
 }
 
@@ -247,7 +264,8 @@ def assert_agree(found, model, rows, share=1e-4):
     """`found` holds an export's answers, by the names that `predict` gives them."""
     expected = model.predict(rows).drop(columns="file", errors="ignore")
     assert set(found) == set(expected)
-    spreads = dict(zip(model.task.targets, getattr(model.task, "spreads", ()), strict=False))
+    tasks = [part.task for part in model.parts]
+    spreads = {name: own for t in tasks for name, own in zip(t.targets, getattr(t, "spreads", ()), strict=False)}
     for name, column in expected.items():
         if name == "note":
             assert [set((note or "").split("; ")) for note in found[name]] == [set(n.split("; ")) for n in column]
