@@ -37,6 +37,7 @@ class Design(Struct, frozen=True):
     splitting: Splitting = Splitting()
     weights: tuple[TypedWeight, ...] = ()
     forecast: Forecasting | None = None
+    unusual: bool = False  # nothing is predicted: an autoencoder finds the unusual examples
     tried_on: int = 0  # how many pictures there were when it was settled whether to use a pretrained network
     start: Start | None = None
 

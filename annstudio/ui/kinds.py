@@ -24,6 +24,8 @@ class TaskViews(NamedTuple):
 
 DATA_VIEWS = {
     "table": DataViews(tabs=("reasons", "picking", "finder", "splitting"), shapeable=True),
+    "unusual rows": DataViews(tabs=(), onward="Check new rows", shapeable=True, coached=False),
+    "unusual pictures": DataViews("pictures", "filters", tabs=(), onward="Check new pictures", coached=False),
     "toy": DataViews(first="neurons", made_up=True),
     "pictures": DataViews("pictures", "filters", tabs=("finder",), onward="Try new pictures"),
     "series": DataViews("series", "", "forecast", (), "See the forecast", shapeable=True, coached=False),
@@ -39,5 +41,6 @@ TASK_VIEWS = {
         "numbers", ("loss",), "Loss", "The largest errors come first. They are often slips in the data itself."
     ),
     "mixed": TaskViews("", ("loss",), "Loss"),  # each of its parts has answers of its own kind
+    "unusual": TaskViews("unusual", ("loss",), "Loss"),
     "forecasts": TaskViews("forecasts", ("loss",), "Loss", poor="no better than repeating the past"),
 }
