@@ -22,6 +22,7 @@ from annstudio.project.evidence import MARKS_SUBJECTS, NAMES, Evidence, evidence
 from annstudio.project.giveaways import GIVEAWAYS
 from annstudio.project.project import Design, Project, Toy, TypedWeight
 from annstudio.project.sources import recommended, source_of
+from annstudio.project.sources.table import TableSource
 from annstudio.training.settings import Settings
 
 
@@ -88,12 +89,24 @@ def with_splitting(project: Project, splitting: Splitting) -> Project:
 def with_targets(project: Project, names: Sequence[str]) -> Project:
     """Predicts just these columns. The former targets go back to their suggested roles."""
     check_names(project, names)
+    project = with_unusual(project, False)
     former = [column.name for column in project.design.targets if column.name not in names]
     table = project.data
     suggested = suggest_columns(Table(table.frame[former], reading=table.reading)) if former else ()
     amounts = names[1:] and all(table.series[name].dtype.kind in "iuf" for name in names)
     kinds = {n: kind_of(table.series[n], table.format_of(n)) if amounts else target_kind(table, n) for n in names}
     return _with_columns(project, [*suggested, *(Column(name, kind, "target") for name, kind in kinds.items())])
+
+
+def with_unusual(project: Project, unusual: bool = True) -> Project:
+    """To find unusual examples, or no longer. A network for the one job would do the other badly, so it is replaced."""
+    if unusual == project.design.unusual:
+        return project
+    plain = project if unusual else _with(project, unusual=False)
+    if unusual and isinstance(source_of(project), TableSource):
+        plain = with_targets(replace(_with(project, splitting=Splitting(), forecast=None), test=None), [])
+    changed = _with(plain, unusual=unusual, network=Network())
+    return with_recommended(replace(changed, design=source_of(changed).examined()))
 
 
 def with_role(project: Project, names: Collection[str], role: Role) -> Project:

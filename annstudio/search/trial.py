@@ -54,7 +54,11 @@ def settled(project: Project) -> Project:
 def is_due(project: Project) -> bool:
     """For a design that is still the recommended one; and again each time that the pictures have doubled."""
     design = project.design
-    if not isinstance(project.data, Pictures) or not (design.network.is_pretrained or design.tried_on):
+    if (
+        design.unusual
+        or not isinstance(project.data, Pictures)
+        or not (design.network.is_pretrained or design.tried_on)
+    ):
         return False
     return design == recommended(project) and not obstacle(project) and _count(project) >= 2 * design.tried_on
 
