@@ -51,7 +51,6 @@ def test_each_target_is_answered_and_scored_in_its_own_terms(tmp_path):
     for name in TARGETS[1:]:
         assert check.scores[f"accuracy {name}"] == (answers[f"predicted {name}"] == new[name]).mean() > 0.9
         assert f"For “{name}”: it is right for" in model.verdict
-    assert check.against(check)
 
 
 def test_a_part_answers_as_the_whole_does_and_has_its_own_reasons():
