@@ -317,7 +317,8 @@ def test_pictures_offer_their_filters_in_place_of_neurons(qtbot, window, bench):
     window.files.open(SAMPLES / "digits.zip")
     settle(qtbot)
     window.document.go("build")
-    assert [view for view, button in bench.page.switch.buttons.items() if button.isVisible()] == ["layers", "filters"]
+    offered = [view for view, button in bench.page.switch.buttons.items() if button.isVisible()]
+    assert offered == ["layers", "filters", "layer_map"]
     bench.click(bench.page.switch.buttons["filters"])
     assert (bench.page.filters.isVisible(), window.width()) == (True, 1280)
 

@@ -8,6 +8,8 @@ from annstudio.ui.neurons import AxesChooser, MapPanel, NeuronView
 from annstudio.ui.pages.build.charts import LearningChart, WeightsChart
 from annstudio.ui.pages.build.feature_maps import FeatureMaps
 from annstudio.ui.pages.build.forecast_chart import ForecastChart
+from annstudio.ui.pages.build.landscape import TERRAINS, Landscape
+from annstudio.ui.pages.build.layer_map import LayerMap
 from annstudio.ui.pages.build.pretrained_bar import PretrainedBar
 from annstudio.ui.pages.build.settings import TrainingSettings
 from annstudio.ui.pages.build.splitter import ACROSS, DOWN, Splitter
@@ -20,6 +22,14 @@ from annstudio.ui.teaching.coach_bar import CoachBar
 from annstudio.ui.teaching.lesson_panel import LessonPanel
 from annstudio.ui.teaching.toy_controls import ToyControls
 from annstudio.ui.widgets import Box, Divider, Label, Panel, Segmented, column, row, stack
+
+_VIEWS = {
+    "layers": "Layers",
+    "neurons": "Neurons",
+    "filters": "Filters",
+    "layer_map": "Layer map",
+    "landscape": "Landscape",
+}
 
 
 class BuildPage(Page):
@@ -34,7 +44,8 @@ class BuildPage(Page):
         self.toy_controls, self.lesson = ToyControls(document), LessonPanel(document, Staging(self))
         self.learning, self.weights = LearningChart(document, self.lesson), WeightsChart(document)
         self.forecast = ForecastChart(document)
-        self.switch = Segmented({"layers": "Layers", "neurons": "Neurons", "filters": "Filters"}, "View")
+        self.layer_map, self.landscape = LayerMap(document), Landscape(document)
+        self.switch = Segmented(_VIEWS, "View")
         self.copies = Label(style="small", tint="muted")
         self._lay_out()
 
@@ -42,6 +53,7 @@ class BuildPage(Page):
         self.lesson.reader.report_wanted.connect(lambda: save_lesson_report(document, self))
         self.map.map.row_chosen.connect(self.neurons.follow_row)
         self.neurons.row_followed.connect(self.map.map.mark_row)
+        document.trainer.snapshot.connect(self._yield_to_replay)
         document.opened.connect(self._begin)
         document.panels.changed.connect(self._arrange_side)
         document.selection_changed.connect(self._arrange_side)
@@ -52,10 +64,16 @@ class BuildPage(Page):
     def show_view(self, view: str) -> None:
         """One of the switch's, or the neurons with Follow one row open ("follow") or with larger "curves".
 
-        "forecast" is the layers, with the forecast under them.
+        "forecast" is the layers, with the forecast under them. "kernel" is the filters with a map enlarged, and each
+        of the `TERRAINS` is the landscape on that one.
         """
         self.view = view
         self.neurons.set_following(view == "follow")
+        if view == "kernel":
+            self.filters.enlarge()
+        elif view in TERRAINS:
+            self.landscape.chart.choose(view)
+        view = "filters" if view == "kernel" else "landscape" if view in TERRAINS else view
         large_curves, view = view == "curves", "neurons" if view in ("follow", "curves") else view
         self._forecasting, view = view == "forecast", "layers" if view == "forecast" else view
         self.switch.set_value(view)
@@ -67,7 +85,7 @@ class BuildPage(Page):
         elif view == "layers":
             self._charts.arrange("charts under", ACROSS, 0, 0, 450, 450)
             self._stage.arrange("layers", DOWN, 335, 220)
-        elif view == "filters":
+        elif view != "neurons":
             self._charts.arrange("charts beside filters", DOWN, 0, 0, 280, 275)
             self._stage.arrange("filters", ACROSS, 570, 340)
         elif large_curves:
@@ -85,9 +103,10 @@ class BuildPage(Page):
         self.switch.setVisible(bool(views.inside))
         for part in (self.bar, self.pretrained, self.settings, self.forecast, self.learning, self.weights):
             part.refresh()
+        self.layer_map.refresh()
         members = self.document.project.settings.members if self.document.project else 1
         for view, button in self.switch.buttons.items():
-            button.setVisible(view in ("layers", views.inside))
+            button.setVisible(view in ("layers", "layer_map", views.inside, "landscape" * (views.inside == "neurons")))
         self.copies.setText(f"The model averages {members} copies. This is the first." if members > 1 else "")
         self._arrange_side()
         self.lesson.guide.follow()
@@ -95,9 +114,10 @@ class BuildPage(Page):
     def _lay_out(self) -> None:
         self._palette = Box(row(self.palette_panel, Divider(upright=True), gap=0))
         self._views: dict[str, QWidget] = {"layers": self.canvas, "neurons": self.neurons, "filters": self.filters}
+        self._views |= {"layer_map": self.layer_map, "landscape": self.landscape}
         self._stack = stack(*self._views.values())
         self._charts = Splitter(self.map, self.forecast, self.learning, self.weights)
-        self._stage = Splitter(self._stack, self._charts)
+        self._stage = self.learning.player.stage = Splitter(self._stack, self._charts)
         strip = Panel(
             row(self.switch, self.toy_controls, self.copies, None, self.axes, gap=theme.L, margin=(theme.M, 0))
         )
@@ -112,6 +132,11 @@ class BuildPage(Page):
         whole.setStretchFactor(1, 0)
         self.setLayout(column(self.bar, Divider(), self.pretrained, whole, Divider(), self.coach, gap=0, grow=whole))
         self.coach.show()
+
+    def _yield_to_replay(self) -> None:
+        """Following a row changes the weights, which it can do only in the present."""
+        if self.document.trainer.rewound and self.neurons.follow.isChecked():
+            self.neurons.set_following(False)
 
     def _begin(self) -> None:
         """Toys open on their neurons, with the settings that can be changed during training in view."""
@@ -128,7 +153,7 @@ class BuildPage(Page):
         project, selected, more = self.document.project, bool(self.document.selection), self.settings.form.more
         shows = self.document.panels.shows
         self._palette.setVisible(shows("palette") and self.switch.value() == "layers")
-        self._charts.setVisible(shows("charts"))
+        self._charts.setVisible(shows("charts") and self.switch.value() != "landscape")
         self.coach.setVisible(shows("coach") and self.document.views.coached)
         self._side.setVisible(shows("settings") or bool(project and project.lesson))
         if project and project.lesson and not shows("settings"):

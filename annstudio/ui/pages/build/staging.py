@@ -6,9 +6,13 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from annstudio.project.teaching.script import Scene, Script
+from annstudio.ui.pages.build.landscape import TERRAINS
 from annstudio.ui.teaching.ring import Ring
 
-_VIEWS = {"neurons": ("neurons", "follow", "curves"), "filters": ("filters",)}  # by what the data has beside its layers
+_VIEWS = {  # by what the data has beside its layers
+    "neurons": ("neurons", "follow", "curves", "layer_map", "landscape", *TERRAINS),
+    "filters": ("filters", "kernel", "layer_map"),
+}
 
 
 class Staging:
@@ -25,7 +29,12 @@ class Staging:
         layer = selection[0] if len(selection) == 1 else None
         if page.neurons.follow.isChecked():
             return Scene(view="follow", phase=page.neurons.panel.phase.value(), layer=layer)
-        return Scene(view="neurons" if page.view == "follow" else page.view, layer=layer)
+        closer = {
+            "neurons": "neurons" if page.view == "follow" else page.view,
+            "filters": "kernel" if page.filters.enlarged.isVisible() else "filters",
+            "landscape": page.landscape.chart.choice.value(),
+        }
+        return Scene(view=closer.get(page.switch.value(), page.view), layer=layer)
 
     def show(self, script: Script) -> None:
         page, views = self._page, self._page.document.views
@@ -66,6 +75,11 @@ class Staging:
             "follow": ("Follow one row", page.neurons.follow),
             "map": ("The decision map", page.map),
             "curves": ("The learning curves", page.learning),
+            "replay": ("Replay", page.learning.player),
+            "mapped_layer": ("The layer on the layer map", page.layer_map.layer),
+            "terrain": ("The choice of landscape", page.landscape.chart.choice),
+            "racers": ("Who races", page.landscape.race.between),
+            "race_rate": ("The race’s learning rate", page.landscape.race.rate),
             "coach": ("The coach", page.coach),
             "textbook": ("Textbook", page.settings.textbook),
         }
