@@ -22,6 +22,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annstudio.ui.widgets import Spare
+
 PROJECTOR, DOUBLED = QSize(1024, 768), QSize(960, 540)  # the second is 1920 x 1080 at 200% scaling
 
 
@@ -34,12 +36,21 @@ def clipped(window, sizes=(PROJECTOR, DOUBLED)):
             QApplication.processEvents()
         found = [f"the window needs {window.width()} x {window.height()}"] * (window.size() != size)
         for widget in window.findChildren(QWidget):
-            if widget.isVisible() and widget.window() is window and not widget.size().isEmpty():
+            if widget.isVisible() and not _spared(widget) and widget.window() is window and not widget.size().isEmpty():
                 checks = (_outside, _overlapping, _cut_text, _cut_items)
                 found += [f"{_named(widget)} {fault}" for check in checks if (fault := check(widget))]
         found += [f"“{text}” is painted shortened" for text in _shortened(window)]
         faults += [f"{size.width()} x {size.height()}: {fault}" for fault in dict.fromkeys(found)]
     return faults
+
+
+def _spared(widget):
+    """A `Spare` moves its part wholly out of sight."""
+    while parent := widget.parentWidget():
+        if isinstance(parent, Spare) and widget.x() >= parent.width():
+            return True
+        widget = parent
+    return False
 
 
 def _named(widget):

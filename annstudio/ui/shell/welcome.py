@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
+from math import ceil
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QPainterPath, QPaintEvent, QPen, QShowEvent
+from PySide6.QtGui import QColor, QPainterPath, QPaintEvent, QPen, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from annstudio.data.samples import SAMPLES
@@ -35,11 +36,10 @@ _SAMPLE_FACES = {
 class Shelf(Box):
     """A titled grid of tiles. It is hidden while it has none."""
 
-    def __init__(self, title: str, about: str, across: int, tiles: Sequence[QWidget] = ()) -> None:
-        self._grid, self._across = QGridLayout(), across
+    def __init__(self, title: str, about: str, across: int, tiles: Sequence[QWidget] = (), least: int = 0) -> None:
+        self._grid, self._across, self._least = QGridLayout(), across, least
+        self._placed: object = None
         self._grid.setSpacing(theme.S)
-        for place in range(across):
-            self._grid.setColumnStretch(place, 1)
         head = row(Label(title, "heading"), Label(about, "small", "muted"), None, gap=theme.M)
         super().__init__(column(head, self._grid))
         self.set_tiles(tiles)
@@ -47,10 +47,26 @@ class Shelf(Box):
     def set_tiles(self, tiles: Sequence[QWidget]) -> None:
         clear(self._grid)
         self.tiles = tiles
-        for place, tile in enumerate(tiles):
-            self._grid.addWidget(tile, *divmod(place, self._across))
+        self._place()
         if not tiles or self.parent():
             self.setVisible(bool(tiles))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place()
+
+    def _place(self) -> None:
+        """Where its tiles would be too narrow, they take more rows."""
+        fit = max(1, min(self._across, (self.width() + theme.S) // (self._least + theme.S)))
+        rows = ceil(len(self.tiles) / fit)
+        across = fit if fit == self._across else ceil(len(self.tiles) / max(rows, 1))
+        if (across, self.tiles) == self._placed:
+            return
+        self._placed = across, self.tiles
+        for place in range(self._across):
+            self._grid.setColumnStretch(place, place < across)
+        for place, tile in enumerate(self.tiles):
+            self._grid.removeWidget(tile)
+            self._grid.addWidget(tile, *divmod(place, across))
 
 
 class Welcome(Box):
@@ -67,11 +83,11 @@ class Welcome(Box):
             for sample in SAMPLES
         ]
         toys, lessons = toy_tiles(files), lesson_tiles(files)
-        self.samples = Shelf("Try a sample", "Real data, ready to train", 3, samples)
-        self.toys = Shelf("Play with a toy problem", "See every neuron at work", len(toys), toys)
-        self.lessons = Shelf("Take a lesson", "A few minutes each", 4, lessons)
+        self.samples = Shelf("Try a sample", "Real data, ready to train", 3, samples, 200)
+        self.toys = Shelf("Play with a toy problem", "See every neuron at work", len(toys), toys, 58)
+        self.lessons = Shelf("Take a lesson", "A few minutes each", 4, lessons, 170)
         own = Box(column(None, self._invitation(), self.recent, None, gap=theme.XL))
-        own.setFixedWidth(330)
+        own.setFixedWidth(336)
         shelves = column(None, self.samples, self.toys, self.lessons, None, gap=theme.L + theme.XS)
         page = Box(row(own, shelves, gap=theme.XXL, margin=(theme.XXL - theme.S, theme.M), grow=shelves))
         page.setMaximumWidth(1360)

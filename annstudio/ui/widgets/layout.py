@@ -1,12 +1,13 @@
 """Rows, columns and the surfaces that they lie on."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLayout,
     QScrollArea,
+    QSizePolicy,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
@@ -93,6 +94,60 @@ class Divider(Box):
     def __init__(self, upright: bool = False) -> None:
         super().__init__()
         (self.setFixedWidth if upright else self.setFixedHeight)(1)
+
+
+class Spare(QWidget):
+    """Holds a part that a row can do without, and shows it only if there is room for all of it."""
+
+    def __init__(self, part: QWidget, right: bool = False) -> None:
+        super().__init__()
+        self._part, self._right = part, right
+        part.setParent(self)
+
+    def sizeHint(self) -> QSize:
+        part = self._part
+        return QSize(0, 0) if part.isHidden() else part.sizeHint().expandedTo(part.minimumSize())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            size = self.sizeHint()
+            left = self.width() - size.width()
+            self._part.setGeometry(0, 0, *size.toTuple())
+            self._part.move(self.width() if left < 0 else left * self._right, (self.height() - size.height()) // 2)
+        return super().event(event)
+
+
+class Wrapping(Box):
+    """Two parts side by side, or one above the other where they do not fit. Spare room goes to the second."""
+
+    def __init__(self, first: QWidget, second: QWidget, gap: int = theme.S, margin: Margin = 0) -> None:
+        self._parts, self._gap, self._line = (first, second), gap, row(first, second, gap=gap, margin=margin)
+        super().__init__(self._line)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+
+    def _widths(self) -> list[int]:
+        """Of each part that shows, with the margins."""
+        sides = self._line.contentsMargins().left() + self._line.contentsMargins().right()
+        least = (
+            max(part.minimumWidth(), part.minimumSizeHint().width()) for part in self._parts if not part.isHidden()
+        )
+        return [sides, *least]
+
+    def minimumSizeHint(self) -> QSize:
+        sides, *widths = self._widths()
+        return QSize(sides + max(widths, default=0), super().minimumSizeHint().height())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            beside = sum(self._widths()) + self._gap <= self.width()
+            way = QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom
+            if (way, self._line.stretch(1)) != (self._line.direction(), beside):
+                self._line.setDirection(way)
+                self._line.setSpacing(self._gap if beside else theme.XS)
+                self._line.setStretch(1, beside)
+        return super().event(event)
 
 
 def scrolling(layout: QLayout) -> QScrollArea:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from annstudio.ui import theme
@@ -67,7 +68,17 @@ class EmptyState(Box):
         self.title, self.text = Label(title, "heading", wrap=True), Label(text, tint="muted", wrap=True)
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        badge = row(None, Glyph(icon, "accent", 48, badge=True), None)
-        middle = Box(column(None, badge, theme.XS, self.title, self.text, theme.S, row(None, *buttons, None), None))
-        middle.setMaximumWidth(400)
-        super().__init__(row(middle, margin=theme.L))
+        self._badge = Box(row(None, Glyph(icon, "accent", 48, badge=True), None, margin=(0, 0, 0, theme.XS)))
+        offers = [theme.S, row(None, *buttons, None)] if buttons else []
+        self._middle = Box(column(None, self._badge, self.title, self.text, *offers, None))
+        self._middle.setMaximumWidth(400)
+        super().__init__(row(self._middle, margin=(theme.L, theme.XS)))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(super().minimumSizeHint().width(), 50)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The icon gives way to the words."""
+        badge = self._badge.sizeHint().height() + theme.S
+        words = self._middle.heightForWidth(self._middle.width()) - badge * (not self._badge.isHidden())
+        self._badge.setVisible(words + badge + theme.XL <= self.height())

@@ -18,7 +18,7 @@ from annstudio.ui.pages.build.player import Player
 from annstudio.ui.plots import Curves, Heatmap, Plot, Trace
 from annstudio.ui.state.document import Document
 from annstudio.ui.teaching.lesson_panel import LessonPanel
-from annstudio.ui.widgets import Button, Choice, EmptyState, Label, Panel, Segmented, column, row, stack
+from annstudio.ui.widgets import Button, Choice, EmptyState, Label, Panel, Segmented, Spare, column, row, stack
 from annstudio.ui.widgets.sharing import FigureButton
 
 _EARLIER_RUNS = 4
@@ -65,7 +65,7 @@ class LearningChart(Chart):
         self._earlier: list[Run] = []
         empty = EmptyState("chart-line", "Press Train", "The loss, which is how wrong the network is, will fall here.")
         self.player = Player(document, self.curves)
-        super().__init__(document, self.curves, empty, self._title, None, self.measure, self.log, self.player)
+        super().__init__(document, self.curves, empty, Spare(self._title), None, self.measure, self.log, self.player)
         document.trainer.diverged.connect(self._show_blow_up)
         self.measure.chosen.connect(self.refresh)
         document.trainer.state_changed.connect(self.refresh)

@@ -14,6 +14,7 @@ from annstudio.ui.widgets import (
     Label,
     Panel,
     Segmented,
+    Spare,
     column,
     counted,
     duration,
@@ -22,7 +23,6 @@ from annstudio.ui.widgets import (
     row,
     tip,
 )
-from annstudio.ui.widgets.painting import RIGHT
 
 _SPEEDS = {
     "slow": ("Slow", "A few epochs each second"),
@@ -45,13 +45,11 @@ class TrainingBar(Panel):
         self.epoch, self.size_note = Label(style="strong", tabular=True), Label(style="small", tint="muted")
         self.progress = QProgressBar(maximum=1000)
         self.progress.setAccessibleName("Training progress")
-        status = Box(
-            column(None, row(self.epoch, self.size_note, grow=self.size_note), self.progress, None, gap=theme.XS + 1)
-        )
+        note = Spare(self.size_note, right=True)
+        status = Box(column(None, row(self.epoch, note, grow=note), self.progress, None, gap=theme.XS + 1))
         status.setMaximumWidth(330)
-        status.setMinimumWidth(166)
-        self.size_note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.size_note.setAlignment(RIGHT)
+        self.progress.setMinimumWidth(166)
+        note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.size_note.setToolTip("How many numbers the network learns, and how long training takes")
         self.epoch.setToolTip("An epoch is one pass through all the rows")
 
@@ -61,19 +59,20 @@ class TrainingBar(Panel):
         self.speed.set_value(trainer.speed)
         self.speed.chosen.connect(trainer.set_speed)
 
-        self.score, self.score_note = Label(style="figure", tabular=True), Label(style="caption", tint="muted")
+        self.score, self.score_note = Label(style="figure", tabular=True), Label("", "caption", "muted", wrap=True)
         for label in (self.score, self.score_note):
             label.setAlignment(Qt.AlignmentFlag.AlignRight)
         score = Box(column(None, self.score, self.score_note, None, gap=0))
-        score.setMinimumWidth(130)
+        self.score_note.setMinimumWidth(130)
         self.results = Button("Results", lambda: document.go("results"), "link", "arrow-right")
         self.results.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
 
         transport = row(self.train, theme.XS, self.step, self.stop, self.reset, gap=2)
-        parts = (transport, status, self.speed, self.further, None, score, self.results)
+        parts = (transport, status, self.speed, self.further, score, Spare(self.results))
         parts_row = row(*parts, gap=theme.M, margin=(theme.M, 0))
         super().__init__(parts_row)
         parts_row.setStretchFactor(status, 100)  # it gives way only on a small screen
+        parts_row.setStretchFactor(score, 1)
         self.setFixedHeight(54)
         trainer.state_changed.connect(self.refresh)
         trainer.snapshot.connect(self._show_progress)
