@@ -65,6 +65,7 @@ class Looker(LatestJob):
         self._resting = QTimer(self, singleShot=True)
         self._resting.timeout.connect(self._begin)
         self.ended.connect(self._begin_soon)
+        document.trainer.state_changed.connect(self._begin)
         document.closing.connect(self._forget)
 
     @property
@@ -78,8 +79,6 @@ class Looker(LatestJob):
     def look(self, look: Look, done: Done) -> None:
         """Only the newest request waits, and it is given the weights that are on show when its turn comes."""
         self._wanted = look, done
-        if self._document.trainer.state != "training":
-            self._resting.stop()
         self._begin()
 
     def cancel(self) -> None:
@@ -95,6 +94,8 @@ class Looker(LatestJob):
             self._resting.start(0)  # after the result has been handed over
 
     def _begin(self) -> None:
+        if self._document.trainer.state != "training":
+            self._resting.stop()
         if self.active or self._resting.isActive() or not (self._wanted and self.can_look):
             return
         (look, done), self._wanted = self._wanted, None
