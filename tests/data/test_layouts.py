@@ -267,3 +267,11 @@ def test_separators_of_other_scripts_and_programs(separator):
 
 def test_a_comma_in_every_sentence_is_no_separator():
     assert read_pasted(lines("评论", *(f"很好，第{n}次买" for n in range(20)))).frame.shape == (20, 1)
+
+
+@pytest.mark.parametrize("form", ["%b-%y", "%Y-%m-%d", "%m/%d/%y", "%Y%m%d"])
+@pytest.mark.parametrize(("above", "count"), [([], 1), (["Sales by month", ""], 20)])
+def test_dates_above_amounts_are_names(form, above, count):
+    names = ["shop", *pd.date_range("2021", periods=6, freq="ME").strftime(form)]
+    rows = [[f"shop {n}", *range(n, n + 42, 7)] for n in range(count)]
+    check(lines(*above, names, *rows), names, rows)

@@ -288,3 +288,7 @@ def test_the_century_of_births_is_shown_by_the_column_or_asked(years, asked):
     readings = [table, *(reread(table, a.choices) for d in table.reading.doubts() for a in d.alternatives)]
     assert (len(readings) > 1) == asked
     assert set(years) in [set(each.frame.DOB.dt.year) for each in readings]
+
+
+def test_several_rare_codes_count_together():
+    assert np.isnan(values(other_reading(column([-7, -8, -9] * 2 + AGES)))[:6]).all()

@@ -12,6 +12,7 @@ import numpy as np
 
 from annstudio.data.reading.categories import GAP_MARKS
 from annstudio.data.reading.cells import Grid, tidied
+from annstudio.data.reading.dates import date_shape
 from annstudio.data.reading.dittos import DITTOS
 from annstudio.data.reading.orange import describes_columns
 from annstudio.data.reading.separators import is_value
@@ -22,6 +23,7 @@ _TOP_CELLS = 20_000
 _MOSTLY = 0.9  # of a row of years, since one may carry the mark of a footnote
 _MAIN = 2  # a table with this many times the cells of all that lies above it is the one that is meant
 _SPANNING = 0.3  # the least share of the columns that a row of merged names fills
+_MOST_SPANNING = 2  # more such rows above the names may be headers of their own, as in other languages
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[%°$€£‰].{0,3}|[kcmµun]?(m|g|l|s|mol|pa|w|wh|hz|v|j|n)[23²³]?|\w{1,4}/\w{1,4}|h|d|t|ha|min|sec|"
     r"days?|years?|yrs?|kg|lbs?|ft|in|ppm|ppb|bar|deg ?[cf]?|usd|eur|count|units?|number|text|date|yyyy.*|-|"
@@ -88,7 +90,17 @@ class FirstRows:
         return sum(map(bool, row)) >= max(min(2, self.width), 0.6 * self.width)
 
     def is_data(self, row: Row) -> bool:
-        return sum(is_value(row[place]) for place in self.valued) > sum(is_word(row[place]) for place in self.valued)
+        values, words = (sum(fits(row[place]) for place in self.valued) for fits in (is_value, is_word))
+        return values > words and not self.names_periods(row)
+
+    def names_periods(self, row: Row) -> bool:
+        """Whether it has dates above most of the columns of amounts."""
+        return sum(bool(date_shape(row[at])) for at in self._amounts) > max(1, len(self._amounts) / 2)
+
+    @cached_property
+    def _amounts(self) -> list[int]:
+        late = [row for row in self.rows if self.is_wide(row)][-3:]
+        return [at for at in self.valued if sum(bool(date_shape(row[at])) for row in late) <= len(late) / 2]
 
     def recurs(self, row: Row) -> bool:
         """Whether the row's words come again in their columns, as categories do and names do not."""
@@ -97,7 +109,8 @@ class FirstRows:
 
     def is_heading(self, row: Row) -> bool:
         """Whether it has words where the table has numbers: names, or units."""
-        return any(is_word(row[place]) for place in self.valued) and not self.is_data(row) and not self.recurs(row)
+        wordy = any(is_word(row[place]) for place in self.valued)
+        return self.names_periods(row) or (wordy and not self.is_data(row) and not self.recurs(row))
 
     def is_spanning(self, at: int) -> bool:
         """Whether it may be a row of names that span several columns each, and lies on the row below."""
@@ -166,7 +179,8 @@ def find_header(top: FirstRows, expected: Collection[str] = ()) -> Header:
         fitting = next((at for at in wide if at > weighed.best and not top.is_foreign(top.rows[at])), None)
         if fitting and _are_details(top, top.rows[weighed.best : fitting]):
             return Header(fitting, False, True)
-        return Header(weighed.best, True, passed or (weighed.doubtful and len(top.valued) > 1))
+        deep = sum(map(top.is_spanning, range(weighed.best))) > _MOST_SPANNING
+        return Header(weighed.best, True, passed or deep or (weighed.doubtful and len(top.valued) > 1))
     first = wide[0]
     above = top.rows[first - 1]
     if first and is_comment(above) and sum(map(bool, above)) == top.width > 1 and top.is_data(top.rows[first]):
@@ -203,9 +217,9 @@ def _as_names(top: FirstRows, at: int, last: int) -> Fit:
     parted = parted or any(top.interrupts(other) for other in between)
     beyond = top.used[-1] + 1 if top.used else 0
     parted = parted or (any(row[beyond:]) and not any(top.rows[last][beyond:]))
-    labels = top.is_units(row) or row[0].endswith(":")
+    labels, periods = top.is_units(row) or row[0].endswith(":"), top.names_periods(row)
     return Fit(
-        len({names[place] for place in top.used if not is_value(names[place])} - {""}),
+        len({names[place] for place in top.used if periods or not is_value(names[place])} - {""}),
         prior=UNLIKELY ** (parted + 2 * labels),
     )
 
