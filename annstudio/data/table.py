@@ -79,6 +79,7 @@ class Choices(Struct, frozen=True, omit_defaults=True):
     keep_rows: tuple[int, ...] = ()
     keep_empty_rows: bool = False
     keep_empty_columns: bool = False
+    turned: str = ""  # the columns of periods become rows, with their amounts under this name
     columns: dict[str, ColumnChoices] = {}
 
     def but(self, **changes: Any) -> Choices:

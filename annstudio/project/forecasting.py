@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from msgspec import structs
 
 from annstudio.data.columns import Column
@@ -11,7 +12,10 @@ from annstudio.data.roles import likely_target, suggest_columns
 from annstudio.data.series.finding import plan_for
 from annstudio.data.series.plan import Forecasting
 from annstudio.data.series.times import find_time, is_calendar_name
+from annstudio.data.series.wide import periods_of, series_keys, turned
+from annstudio.data.shaping.shaped import File, Shaping, shaping_of
 from annstudio.data.split import Splitting
+from annstudio.data.table import Origin
 from annstudio.errors import StudioError
 from annstudio.project.edits import check_names, following, with_recommended
 from annstudio.project.evidence import MARKS_SUBJECTS, NAMES
@@ -35,7 +39,7 @@ _RESTS_ON = {
 @dataclass(frozen=True)
 class Offer:
     words: str
-    target: str
+    reason: str
     likely: bool  # each series has one row for each period, as in a table that is kept for forecasting
 
 
@@ -52,10 +56,14 @@ def offer(project: Project) -> Offer | None:
             return None
         panel = source.panel
         words = f"Forecast the next {panel.calendar.counted(source.plan.ahead).removeprefix('1 ')}"
-        return Offer(words, panel.layout.targets[0].name, not panel.gathers)
+        own = f"These rows follow “{panel.layout.targets[0].name}” through time."
+        reason = (
+            own if source.project.data is project.data else f"This table has a column for each {panel.calendar.noun}."
+        )
+        return Offer(words, reason, not panel.gathers)
 
     targets = tuple(column.name for column in project.design.targets)
-    if source_of(project).kind != "table" or not find_time(project.data):
+    if source_of(project).kind != "table" or not (find_time(project.data) or periods_of(project.data)):
         return None
     return remembered(project.data, targets, found)
 
@@ -64,6 +72,12 @@ def with_forecast(project: Project, targets: Sequence[str] = (), **changes: Any)
     """`changes` are parts of `Forecasting`. The others are kept, or found in the table."""
     if source_of(project).kind not in ("table", "series"):
         raise StudioError("Only a table can be forecast.")
+    periods = None if project.design.forecast or "time" in changes else periods_of(project.data)
+    if periods and len(targets) < 2 and not (project.data.series.keys() - periods.labels) & set(targets):
+        project = _turned(project, next((t for t in targets if t not in periods.labels), periods.value))
+        *_, period, value = project.data.series
+        time, targets = (*periods.year, period), [value]
+        changes = {"time": time, "series": series_keys(project.data.frame.iloc[:, :-1], time) or ()} | changes
     table, before = project.data, project.design.forecast
     checked = changed(Forecasting(1), **changes)
     settled = {name: getattr(checked, name) for name in changes}
@@ -104,6 +118,17 @@ def without_forecast(project: Project) -> Project:
     return with_recommended(
         _examined(replace(project, design=structs.replace(project.design, columns=columns, forecast=None)))
     )
+
+
+def _turned(project: Project, value: str) -> Project:
+    """The rows that were left out stay so. With rows from other files in it, it can no longer be read again."""
+    shaping = shaping_of(project.data)
+    wide = shaping.joined.table
+    wide = replace(wide, reading=structs.replace(wide.reading, origin=Origin())) if shaping.files[1:] else wide
+    long = turned(wide, value)
+    left_out = np.flatnonzero(np.repeat(shaping.left_out, len(long.frame) // len(wide.frame)))
+    table = Shaping((File(long, left_out),)).applied()
+    return replace(project, data=table, design=structs.replace(project.design, columns=suggest_columns(table)))
 
 
 def _examined(project: Project) -> Project:

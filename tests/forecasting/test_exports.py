@@ -31,6 +31,12 @@ def driven():
     return frame
 
 
+def growing_shops():
+    frame = shops()
+    frame.loc[frame.shop == "north", "units"] *= 1.04 ** np.arange(72)
+    return frame.assign(month=frame.month.dt.strftime("%Y %b"))
+
+
 def hourly():
     hours = pd.date_range("2021-03-01", periods=24 * 30, freq="h")
     frame = pd.DataFrame({"date": hours.normalize(), "hour": hours.hour, "units": seasonal(720, 24, level=-50)})
@@ -45,7 +51,7 @@ def sales():
 
 CASES = {
     "driven": (driven, {}),
-    "shops": (lambda: shops().assign(month=lambda frame: frame.month.dt.strftime("%Y %b")), {}),
+    "shops": (growing_shops, {}),
     "hourly": (hourly, {}),
     "sales": (sales, {"step": "month", "series": "shop"}),
     "row order": (lambda: monthly()[["units"]], {}),

@@ -8,6 +8,7 @@ import pandas as pd
 from annstudio.data.reading.contents import read_contents
 from annstudio.data.reading.numbers import whole_if_possible
 from annstudio.data.reading.sources import read_body
+from annstudio.data.series.wide import turned
 from annstudio.data.table import AUTOMATIC, Choices, Origin, Reading, Table
 from annstudio.errors import StudioError
 from annstudio.progress import Progress, portion, silent
@@ -37,4 +38,5 @@ def _read(source: Origin, name: str, choices: Choices, progress: Progress) -> Ta
     frame = pd.DataFrame({column.name: whole_if_possible(column.values) for column in columns}, copy=False)
     decisions = (*body.decisions, *(decision for column in columns for decision in column.decisions))
     formats = {column.name: column.format for column in columns}
-    return Table(frame, name, Reading(source, grid.sheets, grid.sheet, choices, decisions, formats))
+    table = Table(frame, name, Reading(source, grid.sheets, grid.sheet, choices, decisions, formats))
+    return turned(table, choices.turned) if choices.turned else table

@@ -7,17 +7,21 @@ from operator import add
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from annstudio.archive import require
+from annstudio.data import reading
 from annstudio.data.encoder import Encoder
 from annstudio.data.encodings.encoding import Encoding, Note
-from annstudio.data.new_rows import NewRows, align
+from annstudio.data.new_rows import MissingColumns, NewRows, align
 from annstudio.data.series.drivers import Driver, cells_of, fit_drivers
 from annstudio.data.series.guess import Guess, first_guess
 from annstudio.data.series.panel import Layout, Panel, panel_of
 from annstudio.data.series.plan import LONGEST_WINDOW, MOST_AHEAD, Forecasting
 from annstudio.data.series.times import with_index
+from annstudio.data.series.wide import periods_of, turned
 from annstudio.data.series.windows import average, evaluator, filled, present, take
+from annstudio.data.table import Origin, Table
 from annstudio.engine import shapes
 from annstudio.engine.site import Call
 from annstudio.engine.terms import Term, term
@@ -76,13 +80,16 @@ class SeriesEncoder(Encoder, frozen=True):
     window: int  # the last of them, which the network sees
     drivers: tuple[Driver, ...]
     gathers: bool  # periods had several rows
+    compounds: bool = False  # the first guess may grow at a steady rate
+    last: int | None = None  # the calendar's place of the last period that it learned from
 
     @classmethod
     def fit(
         cls, panel: Panel, plan: Forecasting, seasons: dict[str, float], others: Sequence[Encoding]
     ) -> "SeriesEncoder":
         drivers = fit_drivers(others, plan.known, panel, list(seasons.values()))
-        return cls(panel.layout, seasons, *lengths_for(seasons, plan), drivers, panel.gathers)
+        last = int((panel.places + panel.lengths).max()) - 1
+        return cls(panel.layout, seasons, *lengths_for(seasons, plan), drivers, panel.gathers, True, last)
 
     @property
     def ahead(self) -> int:
@@ -142,7 +149,9 @@ class SeriesEncoder(Encoder, frozen=True):
     def guess(self) -> Guess:
         effects = [d.effect(values) for d, values in zip(self.drivers, self.driven, strict=True) if any(d.effects)]
         total = reduce(add, effects) if effects else None
-        return first_guess(term("cell", HISTORY), self.reach, self.ahead, list(self.seasons.values()), total)
+        return first_guess(
+            term("cell", HISTORY), self.reach, self.ahead, list(self.seasons.values()), total, self.compounds
+        )
 
     @cached_property
     def channels(self) -> list[Term]:
@@ -163,7 +172,14 @@ class SeriesEncoder(Encoder, frozen=True):
     def panel(self, given: Any, mapping: Mapping[str, str] | None = None, progress: Progress = silent) -> Panel:
         """From a table, a DataFrame or a file."""
         expected = [*self.layout.fields, *((each.name, each.content, each.format) for each in self.encodings)]
-        panel = panel_of(self.layout, align(with_index(given), expected, mapping, progress).values)
+        try:
+            rows = align(with_index(given), expected, mapping, progress)
+        except MissingColumns:
+            time = self.layout.time
+            if not time or isinstance(given, Mapping) or not periods_of(table := _table(with_index(given), progress)):
+                raise
+            rows = align(turned(table, self.layout.targets[0].name, time[-1].name), expected, mapping, progress)
+        panel = panel_of(self.layout, rows.values)
         if panel.gathers and not self.gathers:
             noun = self.layout.calendar.noun
             raise StudioError(
@@ -206,3 +222,11 @@ class SeriesEncoder(Encoder, frozen=True):
         require(len(self.seasons) < 4 and all(1 < s <= self.reach for s in self.seasons.values()), "seasons fit")
         for driver in self.drivers:
             driver.check()
+
+
+def _table(given: Any, progress: Progress) -> Table:
+    if isinstance(given, Origin):
+        return reading.read(given.path, progress=progress) if given.path else reading.read_pasted(given.text)
+    if isinstance(given, pd.DataFrame):
+        return reading.from_frame(given)
+    return given if isinstance(given, Table) else reading.read(given, progress=progress)

@@ -1,7 +1,8 @@
 """A first guess at what follows a window, which the network learns to correct.
 
-It is exponential smoothing with drift, on values from which seasons and other columns' effects are taken out. All of
-it comes from the window itself, so nothing later can reach it and it suits series that were never trained on.
+It is exponential smoothing with drift, or growth at a steady rate, on values from which seasons and other columns'
+effects are taken out. All of it comes from the window itself, so nothing later can reach it and it suits series that
+were never trained on.
 """
 
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from operator import add
 import numpy as np
 
 from annstudio.data.series.seasons import season_in
-from annstudio.data.series.windows import TINY, average, fading, filled, power, present, size, take, tamed
+from annstudio.data.series.windows import TINY, average, clipped, fading, filled, power, present, size, take, tamed
 from annstudio.engine.terms import Term, term
 
 _SMOOTHINGS = (0.1, 0.3, 0.6, 1.0)  # the share of each surprise that moves the level
@@ -22,6 +23,9 @@ _DRIFT_MEMORY, _LATE_MEMORY, _TURN_MEMORY, _ERROR_MEMORY = 0.975, 0.85, 0.7, 0.9
 _LEAST_DRIFT = 0.65  # the share of the drift that goes on however unsure it is...
 _SURE_DRIFT = 12  # ...and the squared standard errors at which half of the rest does
 _MOMENTUM, _DAMPING = 0.6, 0.85
+_GROWTH_MEMORY = 0.97
+_SURE_GROWTH, _NO_GROWTH = 0.25, 0.5  # the misses of a steady rate, as a share of a straight line's
+_LEAST_OFFSET = 0.1  # that of a window with no zeros or negatives
 _MOST_SMOOTHED = 200  # steps
 _NOTHING = 1e-100  # the size of a window of zeros
 
@@ -60,11 +64,13 @@ def relative(history: Term, reach: int, season: float) -> tuple[Term, Term, Term
     whole = average(size(history), fading(0.9, np.arange(reach)[::-1] / season)) + _NOTHING
     zeros = average(term("where", term("equal", history, 0), 1, history * 0), np.ones(reach))
     negative = average(term("where", history < 0, 1, 0), np.ones(reach)) > 0
-    offset = term("where", negative, 1000, zeros * 3 + 0.1)
+    offset = term("where", negative, 1000, zeros * 3 + _LEAST_OFFSET)
     return whole, offset, history / whole + offset
 
 
-def first_guess(history: Term, reach: int, ahead: int, seasons: Sequence[float], effects: Term | None) -> Guess:
+def first_guess(
+    history: Term, reach: int, ahead: int, seasons: Sequence[float], effects: Term | None, compounds: bool
+) -> Guess:
     """`effects` (windows, reach + ahead) are those of other columns, as shares of the window's size."""
     before, steps, longest = np.arange(reach), np.arange(float(ahead)), max(seasons, default=1)
     whole, offset, shares = relative(history, reach, longest)
@@ -80,10 +86,14 @@ def first_guess(history: Term, reach: int, ahead: int, seasons: Sequence[float],
     level, later, surprise, smoothing = _level(plain, reach, ahead, pace, is_fine)
     few = power(average(present(history), np.ones(reach)) * reach, -1)
     surprise = surprise * (few * (2 + min(longest, 12) / 2) + 1) + 1e-7
+    later = later + _trend(plain, reach, ahead, pace, is_fine)
+    if compounds:
+        grown, share = _compounded(plain - offset, reach, ahead, pace)
+        later = later + filled((grown + offset - later) * term("where", offset > _LEAST_OFFSET, 0, share))
     return Guess(
         (plain - level) / surprise,
         pattern * gain / surprise,
-        later + _trend(plain, reach, ahead, pace, is_fine),
+        later,
         surprise * power(smoothing * smoothing * (few * steps + 1) * steps + 1, 0.5),
         take(factors, reach + steps) * whole,
         offset * whole,
@@ -110,6 +120,31 @@ def _trend(plain: Term, reach: int, ahead: int, pace: float, is_fine: bool) -> T
     persistence = term("maximum", filled(alike / (average(swings * swings, weights) + TINY**2)), 0)
     turn = filled(average(swings, fading(_TURN_MEMORY, places[::-1]))) * persistence
     return drift * steps + turn * (_MOMENTUM * np.cumsum(_DAMPING ** (steps - 1)))
+
+
+def _compounded(values: Term, reach: int, ahead: int, pace: float) -> tuple[Term, Term]:
+    """Growth at a steady rate (windows, ahead), and how much it counts: only if it fits far better than a line."""
+    count = min(reach, _MOST_SMOOTHED)
+    ages, places = np.arange(count)[::-1], np.arange(count - 1)
+    values, weights = term("maximum", take(values, reach - 1 - ages), 1e-3), fading(_GROWTH_MEMORY, ages / pace)
+    times = values * 0 - ages.astype(float)
+    middle = average(times, weights)
+    times = times - middle
+
+    def line(y: Term) -> tuple[Term, Term, Term]:
+        """Its end, its slope, and what it misses."""
+        mean, slope = average(y, weights), average(times * y, weights) / average(times * times, weights)
+        return mean - slope * middle, slope, y - mean - slope * times
+
+    end, rate, misses = line(term("log", values))
+    worse = (average(size(misses) * values, weights) + 1e-6) / (average(size(line(values)[2]), weights) + 1e-6)
+    # A rate that has wandered, so that each miss is like the last, seldom holds. Nor does one from a few values.
+    turns = size(take(misses, places + 1) - take(misses, places))
+    wander = (average(size(misses), weights) + 1e-4) / (average(turns, weights[1:]) * 0.5**0.5 + 1e-4)
+    few = power(average(present(values), np.ones(count)) * count, -1) * 6 + 1
+    share = clipped((worse * wander * few - _NO_GROWTH) / (_SURE_GROWTH - _NO_GROWTH), 0, 1)
+    logs = end + average(misses, fading(0.4, ages)) + rate * (np.arange(ahead) + 1.0)
+    return term("exp", term("minimum", logs, 30)), share
 
 
 def _drift(plain: Term, reach: int, stride: int, memory: float) -> tuple[Term, Term]:

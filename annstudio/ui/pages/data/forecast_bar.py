@@ -102,7 +102,7 @@ class ForecastBar(Page):
         self._offer = found
         if found and found.likely:
             accept = {found.words: partial(self._change, found.words)}
-            self.offer.say(f"These rows follow “{found.target}” through time.", "info", accept)
+            self.offer.say(found.reason, "info", accept)
             self.offer.glyph.set_icon("trend-up", "accent")
         else:
             self.offer.say("")
