@@ -115,12 +115,11 @@ def _forecast(model: Path, data: Path, out: Path, csv: str | None) -> None:
 
 
 def _check(model: Path, data: Path, against: Path | None) -> None:
-    from annstudio.model.checking import checked
     from annstudio.model.model import Model
 
     models = [Model.load(path) for path in (model, against) if path]
     with _progress_bar() as progress:
-        first, *other = (checked(each, each.read(data, progress=progress), progress=progress) for each in models)
+        first, *other = (each.check(data, progress=progress) for each in models)
     compared = (first.against(each, (f"“{model}”", f"“{against}”")) for each in other)
     drift = ", ".join(first.drift) or "none"
     _say(str(models[0].provenance), first.verdict, *compared, _scores(first.scores), f"Drift: {drift}")

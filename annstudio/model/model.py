@@ -28,6 +28,7 @@ from annstudio.model.census import Census
 from annstudio.model.checking import Check, checked
 from annstudio.model.familiarity import Familiarity
 from annstudio.model.forecast import Forecaster, forecast_of
+from annstudio.model.forecast_check import checked_forecasts
 from annstudio.model.optimising import best_inputs
 from annstudio.model.provenance import Provenance
 from annstudio.network.analysis import compiled
@@ -189,9 +190,11 @@ class Model:
             warnings.warn(str(each), stacklevel=2)
         return forecast_of(self, panel).table()
 
-    def check(self, rows: Any, *, mapping: Mapping[str, str] | None = None) -> Check:
-        """How it does on rows that hold the target, or on pictures in a folder for each class."""
-        return checked(self, self.read(rows, mapping), mapping)
+    def check(self, rows: Any, *, mapping: Mapping[str, str] | None = None, progress: Progress = silent) -> Check:
+        """How it does on rows that hold the target, on a newer history, or on pictures in a folder for each class."""
+        if isinstance(self.encoder, SeriesEncoder):
+            return checked_forecasts(self, rows, mapping, progress)
+        return checked(self, self.read(rows, mapping, progress), mapping, progress)
 
     def optimise(
         self,

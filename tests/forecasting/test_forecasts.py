@@ -254,3 +254,27 @@ def test_the_manual_s_examples_run(tmp_path, monkeypatch, capsys):
         assert main(line.split()[1:]) == 0
     exec("".join(blocks("forecasting.md", "python")), {})
     assert "2019-12-01" in capsys.readouterr().out
+
+
+def test_steady_growth_goes_on_at_its_rate():
+    truth = 100 * 1.04 ** np.arange(60)
+    history = monthly(48).assign(units=truth[:48] * np.random.default_rng(0).normal(1, 0.02, 48))
+    forecast = annstudio.train(history, "units", ahead=12, **QUICK).forecast(history)
+    np.testing.assert_allclose(forecast["predicted units"], truth[48:], rtol=0.04)
+
+
+def test_a_check_scores_only_the_periods_that_have_come_since(run, tmp_path, capsys):
+    newer = shops(count=90)
+    check = run.model.check(newer)
+    assert (check.outcome in ("holds", "better"), check.findings.rows) == (True, 3 * 18)
+    first = run.model.forecast(shops())["predicted units"][:12]
+    np.testing.assert_allclose(check.evaluation.estimates[0], first)
+    shaken = newer.assign(units=newer.units + (newer.month >= "2021") * np.resize([30, -30, 0, 10, -10], len(newer)))
+    assert run.model.check(shaken).outcome == "worse"
+    for unfit in (shops(), newer.query("month >= '2021'")):
+        with pytest.raises(StudioError, match="up to 2020-12-01"):
+            run.model.check(unfit)
+    run.model.save(tmp_path / "m.annmodel")
+    newer.to_csv(tmp_path / "newer.csv", index=False)
+    assert main(["check", str(tmp_path / "m.annmodel"), str(tmp_path / "newer.csv")]) == 0
+    assert check.verdict in capsys.readouterr().out
