@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from msgspec.structs import replace
 
 from annstudio.network.layers import Concatenate, Dense, Embedding, Layer, SelectColumns
-from annstudio.network.network import INPUT, Network
+from annstudio.network.network import INPUT, OUTPUT, Network
 
 _BRANCHES: dict[str, list[Layer]] = {
     "numbers": [SelectColumns("numbers"), Dense(32)],
@@ -17,16 +17,17 @@ _BRANCHES: dict[str, list[Layer]] = {
 
 def by_column(groups: Sequence[str]) -> Network:
     """A branch for each of these kinds of column."""
-    network = Network.chain(Concatenate(), Dense(32))
-    join = network.ids[2]
-    network = network.unlinked((INPUT, join))
+    network, lasts = Network(links=()), []
     for group in groups:
         last = INPUT
         for layer in _BRANCHES[group]:
             id, name = network.next_id, group.capitalize() * isinstance(layer, SelectColumns)
             network, last = network.added(layer, name).linked(last, id), id
+        lasts.append(last)
+    join, network = network.next_id, network.added(Concatenate())
+    for last in lasts:
         network = network.linked(last, join)
-    return network
+    return network.linked(join, OUTPUT).inserted(Dense(32), (join, OUTPUT))
 
 
 def with_columns_renamed(network: Network, old: Sequence[str], new: Sequence[str]) -> Network:

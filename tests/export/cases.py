@@ -87,8 +87,8 @@ def _branching():
 
 
 def _by_column():
-    network = by_column(["numbers", "categories"]).with_layer(3, Dense(4)).with_layer(5, Dense(3))
-    return network.with_layer(6, SelectColumns("chosen", (FORMULA, SCRIPT, "grade"))).with_layer(0, Input(4))
+    network = by_column(["numbers", "categories"]).with_layer(3, Dense(4)).with_layer(7, Dense(3))
+    return network.with_layer(4, SelectColumns("chosen", (FORMULA, SCRIPT, "grade"))).with_layer(0, Input(4))
 
 
 DESIGNS = {

@@ -14,7 +14,7 @@ GROUPS = {"number": "numbers", "date": "numbers", "time": "numbers", "label": "c
 
 class SelectColumns(Layer, frozen=True):
     title = "Select columns"
-    help = "Sends only some of the columns down a branch. Join the branches again with Concatenate."
+    help = "Sends some of the columns down a branch. Concatenate joins branches again."
     family = "joins"
     icon = "table-column"
     takes = ("features",)
@@ -36,7 +36,7 @@ class SelectColumns(Layer, frozen=True):
     @property
     def summary(self) -> str:
         if self.group != "chosen":
-            return self.group.capitalize()
+            return f"All {self.group}"
         return self.columns[0] if len(self.columns) == 1 else f"{len(self.columns):,} columns"
 
     def selected(self, fields: Iterable[tuple[str, str]]) -> set[str]:
@@ -58,10 +58,7 @@ class SelectColumns(Layer, frozen=True):
 
 class Embedding(Weighted, Layer, frozen=True):
     title = "Embedding"
-    help = (
-        "Learns a few numbers for each category, so that those which act alike come to lie close together. Other "
-        "columns pass straight through."
-    )
+    help = "Learns a few numbers for each category. Other columns pass straight through."
     family = "neurons"
     icon = "scatter-plot-outline"
     takes = ("features",)
@@ -74,7 +71,7 @@ class Embedding(Weighted, Layer, frozen=True):
 
     @property
     def summary(self) -> str:
-        return f"{self.size} for each category"
+        return f"{self.size} per category"
 
     def build(self, apply: Builder, *inputs: Value) -> Value:
         x, owners, fields = inputs[0], apply.ends.owners, dict(apply.ends.fields)

@@ -16,7 +16,7 @@ from annstudio.ui.widgets.painting import LEFT, fill_with, paint_bubble, smooth_
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import FigureButton
 
-_HEIGHT, _MARGIN, _DOT, _WIDEST_NAME = 170, 14, 3.0, 110
+_HEIGHT, _MARGIN, _DOT, _WIDEST_NAME = 160, 14, 3.0, 110
 
 
 class CategoryMap(Box):
@@ -115,7 +115,7 @@ class Dots(QWidget):
         for point in points:
             painter.drawEllipse(point, _DOT, _DOT)
         painter.setFont(theme.font("caption"))
-        metrics, taken = painter.fontMetrics(), list[QRectF]()
+        metrics, taken = painter.fontMetrics(), [QRectF(at.x() - 2, at.y() - 2, 4, 4) for at in points]
         for name, point in zip(self.names, points, strict=True):
             width, height = min(metrics.horizontalAdvance(name) + 2, _WIDEST_NAME), metrics.height()
             for across, down in (

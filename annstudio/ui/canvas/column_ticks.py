@@ -1,7 +1,7 @@
 """The columns that a Select columns layer takes, as a list to tick."""
 
 from msgspec.structs import replace
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from annstudio.data.encodings import ENCODINGS
@@ -22,6 +22,7 @@ class ColumnTicks(QListWidget):
         self.setAccessibleName("Columns that it takes")
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setIconSize(QSize(16, 16))
         self.setUniformItemSizes(True)
         self.itemChanged.connect(self._tick)
 

@@ -11,7 +11,7 @@ from annstudio.data.reading.cells import quoted
 from annstudio.engine.activations import FUNCTIONS
 from annstudio.errors import StudioError
 from annstudio.network.folding import folding
-from annstudio.network.layers import Augment, Input, Layer, Output
+from annstudio.network.layers import Augment, Embedding, Input, Layer, Output, SelectColumns
 from annstudio.project.starting import from_run
 from annstudio.ui import theme
 from annstudio.ui.canvas.arrangement import reading_order
@@ -29,6 +29,7 @@ from annstudio.ui.widgets.painting import RIGHT
 
 Row = tuple[tuple[int, ...], Face]  # the layers that it selects
 
+_ILLUSTRATED = (Augment, Embedding, SelectColumns)  # what is shown with their settings explains, and must stay in view
 _MARGIN = (theme.L, theme.M)
 _WINDOW = (
     "A window of past values, with what a first guess makes of their seasons, and any other columns. The network "
@@ -116,7 +117,7 @@ class Sheet(Box):
     def fill(self, id: int, face: Face) -> None:
         self._id, layer, kind = id, self._editor.network[id].layer, face.kind
         if kind not in self._forms:
-            self._forms[kind] = Form(layer, explain=kind is not Augment)  # its preview explains, and must stay in view
+            self._forms[kind] = Form(layer, explain=kind not in _ILLUSTRATED)
             self._forms[kind].edited.connect(self._change)
             self._place.addWidget(self._forms[kind])
             self._tab_to(self._forms[kind])
