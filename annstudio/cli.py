@@ -60,7 +60,7 @@ def _train(data: Path, out: Path, search: float | None, threshold: float | None,
     from annstudio.project.cautions import remarks
     from annstudio.workflow import obstacle, train_project
 
-    _check_output(out, [".annmodel"], data, options["test"])
+    _check_output(out, [".annmodel"], data, options["test"], options["start"])
     choices, outcome = _choices(options), ""
     with _progress_bar() as progress:
         tell = partial(tqdm.write, file=sys.stderr)
@@ -335,6 +335,7 @@ def _add_training_options(command: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--no-pretrained", dest="pretrained", action="store_const", const=False, help="learn from scratch"
     )
+    group.add_argument("--start", type=Path, metavar="MODEL", help="start from a saved model's layers and weights")
     group.add_argument("--threshold", type=float, metavar="P", help="answer the second of two classes from this up")
     group.add_argument("--search", type=float, metavar="SECONDS", help="look this long for a better design")
     fields: Any = msgspec.inspect.type_info(Settings)

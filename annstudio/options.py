@@ -13,6 +13,7 @@ from annstudio.data.series.times import with_index
 from annstudio.data.split import Splitting
 from annstudio.data.table import AUTOMATIC, Choices, Table
 from annstudio.errors import StudioError
+from annstudio.model.model import Model
 from annstudio.network.layers import BatchNorm, Convolution, Pretrained
 from annstudio.network.network import OUTPUT
 from annstudio.network.templates import plain
@@ -25,6 +26,7 @@ from annstudio.project.forecasting import with_forecast
 from annstudio.project.preprocessing import preprocessing
 from annstudio.project.project import PROJECT_SUFFIX, Project
 from annstudio.project.sources import source_at, source_of
+from annstudio.project.starting import from_model
 from annstudio.project.storage.files import open_project
 from annstudio.search import trial
 from annstudio.settings import changed
@@ -58,6 +60,7 @@ def project_from(
     test: Any = None,
     picture_size: int | None = None,
     pretrained: bool | str | PathLike[str] | None = None,
+    start: Model | str | PathLike[str] | None = None,
     choices: Choices = AUTOMATIC,
     progress: Progress = silent,
     tell: Callable[[str], object] = lambda sentence: None,
@@ -90,7 +93,9 @@ def project_from(
         raise StudioError(f"“{next(iter(plan))}” is only for a forecast. Say how many periods to forecast (ahead).")
     elif time is not None and len(_listed(time)) != 1:
         raise StudioError("Rows are scored in the order of one column (time).")
-    if target is not None:
+    if start is not None:
+        project = _with_start(project, start, hidden)
+    if target is not None and (start is None or set(targets) != {c.name for c in project.design.targets}):
         project = edits.with_targets(project, targets)
     if not project.design.targets:
         raise StudioError("Name the column to predict (target).")
@@ -119,7 +124,7 @@ def project_from(
     if pretrained is None and hidden is not None and is_new:
         pretrained = False  # the layers that are asked for are all that there is to be
     project = _with_pretrained(project, pretrained, portion(progress, 0, 0.3), tell)
-    if hidden is None:
+    if hidden is None and start is None:
         project, remark = trial.tried(project, portion(progress, 0.3, 1))
         if remark:
             tell(str(remark))
@@ -151,6 +156,16 @@ def _table(data: Any, choices: Choices, progress: Progress) -> Table:
     if isinstance(data, pd.DataFrame):
         return reading.from_frame(data)
     raise StudioError(f"Data must be a DataFrame or the path of a file or folder, not a {type(data).__name__}.")
+
+
+def _with_start(project: Project, start: Any, hidden: Sequence[int] | None) -> Project:
+    if hidden is not None:
+        raise StudioError("A model to start from brings its own layers, so it takes no “hidden”.")
+    if isinstance(start, Model):
+        return from_model(project, start, "an earlier model")
+    if not _is_path(start):
+        raise StudioError(f"“start” must be a model or the path of one, not a {type(start).__name__}.")
+    return from_model(project, Model.load(start), Path(start).stem)
 
 
 def _with_pretrained(project: Project, wanted: Any, progress: Progress, tell: Callable[[str], object]) -> Project:

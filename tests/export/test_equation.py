@@ -43,7 +43,8 @@ def test_the_equation_gives_the_models_answers(name):
     expected = model.predict(rows)[
         [meaning.replace("probability of", "probability") for meaning in equation.found.values()]
     ]
-    assert (np.abs(np.array(found) - expected) <= 1e-4 * np.array(getattr(model.task, "spreads", 1))).all(axis=None)
+    units = np.concatenate([getattr(part.task, "spreads", [1] * len(part.task.subjects)) for part in model.parts])
+    assert (np.abs(np.array(found) - expected) <= 1e-4 * units).all(axis=None)
 
 
 def test_a_logarithm_and_a_trend_are_in_it():
