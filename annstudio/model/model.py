@@ -14,6 +14,7 @@ from msgspec import Struct, structs
 
 from annstudio import archive
 from annstudio.data.encoder import Cells, Encoder
+from annstudio.data.encodings.encoding import Note
 from annstudio.data.new_rows import Expected, NewRows
 from annstudio.data.pictures import PictureEncoder
 from annstudio.data.pictures.pretrained import PretrainedEncoder
@@ -157,10 +158,16 @@ class Model:
 
     @property
     def question(self) -> str:
-        return self.encoder.question.format(targets=", ".join(self.task.targets))
+        targets = ", ".join(self.task.targets)
+        return self.encoder.question.format(targets=targets) if targets else self.task.aim.capitalize()
+
+    @property
+    def notes(self) -> list[Note]:
+        """All that an answer can be given, for the exports."""
+        return [*self.task.notes, *self.encoder.notes]
 
     def __repr__(self) -> str:
-        return f"<Model of {', '.join(self.task.targets)}: {self.findings.summary}>"
+        return f"<Model of {', '.join(self.task.targets) or 'what is unusual'}: {self.findings.summary}>"
 
     def with_threshold(self, threshold: float) -> "Model":
         return replace(self, task=self.task.with_threshold(threshold))
@@ -216,11 +223,18 @@ class Model:
         self.task.check_room(len(rows.original))
         inputs = self.encoder.inputs(cells, portion(progress, 0.3, 0.6))
         outputs = outputs_of(self.graph, self.weights, inputs, portion(progress, 0.6, 1)).astype(np.float64)
+        values = evaluate([*(each.term for each in answers), *(when for when, _ in self.task.notes)], cells, outputs)
+        noted = [
+            (np.flatnonzero(own), words)
+            for own, (_, words) in zip(values[len(answers) :], self.task.notes, strict=True)
+        ]
         columns = {
-            answer.name: self._labels[answer.name].take(values) if answer.labels else values
-            for answer, values in zip(answers, evaluate([each.term for each in answers], cells, outputs), strict=True)
+            answer.name: self._labels[answer.name].take(own) if answer.labels else own
+            for answer, own in zip(answers, values, strict=False)
         }
-        return pd.DataFrame(columns | {"note": self._notes(rows, cells, inputs)}, index=rows.original.index, copy=False)
+        return pd.DataFrame(
+            columns | {"note": self._notes(rows, cells, inputs, noted)}, index=rows.original.index, copy=False
+        )
 
     @cached_property
     def _labels(self) -> dict[str, Any]:
@@ -230,14 +244,14 @@ class Model:
     def _note_terms(self) -> Batch:
         return Batch([applies for applies, _ in self.encoder.notes])
 
-    def _notes(self, rows: NewRows, cells: Cells, inputs: Inputs) -> Any:
+    def _notes(self, rows: NewRows, cells: Cells, inputs: Inputs, noted: list[tuple[Any, str]]) -> Any:
         notes, found = np.full(len(rows.original), "", object), []
         for row, own in rows.notes.items():
             notes[row] = "; ".join(map(str, own))
         for part, places, marks in self._note_terms(cells, len(notes)):
             for at in np.flatnonzero(marks.any(1)):
                 found.append((places[at], part.start + np.flatnonzero(marks[at])))
-        noted: list[tuple[Any, str]] = [
+        noted += [
             (concerned, self.encoder.notes[place][1]) for place, concerned in sorted(found, key=lambda each: each[0])
         ]
         noted += [(slice(None), words) for c in self.encoder.columns if (words := c.file_note(cells[c.name]))]

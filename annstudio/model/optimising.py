@@ -41,6 +41,8 @@ def best_inputs(
     start: Any = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
+    if not model.task.targets:
+        raise StudioError(f"This model is made to {model.task.aim}, so it has no goal to find the best inputs for.")
     if not model.encoder.columns:
         raise StudioError("The best inputs can be found only for a model that answers from the columns of one row.")
     goals = goals_of(model, goal)
