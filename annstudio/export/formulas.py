@@ -237,7 +237,7 @@ def answer(model: Model, sheet: Working, constant: Constants, outputs: list[Cell
         value = translate(each.term)
         add(each.name, f"INDEX({constant('classes', *each.labels)},1,{value}+1)" if each.labels else value)
         places.append(sheet.width - 1)
-    for when, words in model.encoder.notes:
+    for when, words in model.notes:
         notes = add("notes so far", f'{notes}&IF({translate(when)},{constant("note", "; " + words)},"")')
     if model.familiarity:
         strange = _is_strange(model.familiarity, sheet, constant, prepared.x)

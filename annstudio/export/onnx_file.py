@@ -119,7 +119,7 @@ def write(model: Model, file: BinaryIO, progress: Progress) -> None:
     add.mean = add.cast(add("Mean", *(values[-1] for values in members)), np.float64)
     for answer in model.task.answer_terms:
         _answer(add, answer)
-    notes = add.notes + [(add.term(when), words) for when, words in model.encoder.notes]
+    notes = add.notes + [(add.term(when), words) for when, words in model.notes]
     if model.familiarity:
         strange = _is_strange(add, model.familiarity, members[0][model.familiarity.value])
         unnoted = add("Not", reduce(partial(add, "Or"), [when for when, _ in notes]))

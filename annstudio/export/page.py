@@ -36,6 +36,8 @@ def write(model: Model, file: BinaryIO, progress: Progress) -> None:
 
 
 def _purpose(model: Model) -> str:
+    if not model.task.targets:
+        return str(fact("page.finds_rows" if model.encoder.columns else "page.finds_pictures"))
     answers = [answer for answer in model.task.answer_terms if answer.role == "predicted"]
     if answers[1:] or not (labels := [*map(str, answers[0].labels)]):
         return str(fact("page.estimates", targets=quoted(answer.subject for answer in answers)))
@@ -79,7 +81,7 @@ def _described(model: Model) -> dict[str, Any]:
             for part in parts_of(model.task)
             for target in part.task.targets
         },
-        "notes": [(refer(when), words) for when, words in model.encoder.notes],
+        "notes": [(refer(when), words) for when, words in model.notes],
         "familiarity": model.familiarity,
         "strange": model.encoder.strange,
         "terms": terms,
