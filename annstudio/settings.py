@@ -14,7 +14,8 @@ def setting(title: str, help: str, *, ge: float | None = None, le: float | None 
     """Annotates a field of a Struct.
 
     `extra` tells a form how to show it: `labels` (words for each choice, or for None), `advanced` (folded away),
-    `log` (steps multiply), `percent`, `live` (may change while training runs).
+    `log` (steps multiply), `percent`, `live` (may change while training runs), `term` (the textbook's, where the
+    title is a plain one).
     """
     bounds: dict[str, Any] = {name: bound for name, bound in (("ge", ge), ("le", le)) if bound is not None}
     return msgspec.Meta(title=title, description=help, extra=extra, **bounds)

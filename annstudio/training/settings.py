@@ -52,7 +52,8 @@ class Settings(Struct, frozen=True):
         setting(
             "Rate over time",
             "Slowing down towards the end (a cosine schedule) lets the weights settle.",
-            labels={"constant": "Constant", "cosine": "Slow down"},
+            labels={"constant": "Constant", "cosine": "Slow down (cosine)"},
+            term="schedule",
             advanced=True,
         ),
     ] = "constant"
@@ -93,7 +94,12 @@ class Settings(Struct, frozen=True):
     ] = 0.0
     averaging: Annotated[
         bool,
-        setting("Average the weights", "Keeps a running average of recent weights, which is steadier.", advanced=True),
+        setting(
+            "Average the weights",
+            "Keeps a running average of recent weights, which is steadier.",
+            advanced=True,
+            term="moving average",
+        ),
     ] = False
     early_stopping: Annotated[
         bool,
@@ -110,6 +116,7 @@ class Settings(Struct, frozen=True):
             "Trains several copies of the network, each leaving out other rows. Their average is the model.",
             ge=1,
             le=64,
+            term="ensemble size",
             advanced=True,
         ),
     ] = 1
@@ -121,6 +128,7 @@ class Settings(Struct, frozen=True):
             ge=0,
             le=0.9,
             percent=True,
+            term="validation share",
             advanced=True,
         ),
     ] = USUAL_HOLDOUT

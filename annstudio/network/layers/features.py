@@ -11,7 +11,7 @@ from annstudio.settings import setting
 
 class Dense(Weighted, Layer, frozen=True):
     title = "Dense"
-    help = "Neurons that each weigh all of their inputs, add a bias, and bend the sum."
+    help = "Neurons that each weigh all of their inputs, add a bias, and bend the sum (fully connected)."
     family = "neurons"
     icon = "graph-outline"
 
@@ -31,7 +31,9 @@ class Dense(Weighted, Layer, frozen=True):
 
 class Activation(Layer, frozen=True):
     title = "Activation"
-    help = "Bends each value by itself. Use it after a layer that has no activation of its own."
+    help = (
+        "Bends each value by itself (an activation function). Use it after a layer that has no activation of its own."
+    )
     family = "neurons"
     icon = "chart-bell-curve-cumulative"
 
@@ -47,13 +49,20 @@ class Activation(Layer, frozen=True):
 
 class Dropout(Layer, frozen=True):
     title = "Dropout"
-    help = "Silences random neurons during training, so that the network cannot memorise its rows."
+    help = "Silences random neurons during training, so that the network cannot memorise its rows (overfit)."
     family = "regularisation"
     icon = "blur"
 
     share: Annotated[
         float,
-        setting("Share silenced", "How many of the values are silenced at each step.", ge=0, le=0.9, percent=True),
+        setting(
+            "Share silenced",
+            "How many of the values are silenced at each step.",
+            ge=0,
+            le=0.9,
+            percent=True,
+            term="dropout rate",
+        ),
     ] = 0.2
 
     @property
@@ -90,12 +99,19 @@ class Focus(Freezable, Layer, frozen=True):
 
     pace: Annotated[
         float,
-        setting("Pace", "How many times faster than the other weights these factors change.", ge=0.1, le=100, log=True),
+        setting(
+            "Pace",
+            "How many times faster than the other weights these factors change.",
+            ge=0.1,
+            le=100,
+            log=True,
+            term="learning-rate multiplier",
+        ),
     ] = 8.0
 
     @property
     def summary(self) -> str:
-        return f"pace {self.pace:g}"
+        return f"scaling · rate × {self.pace:g}"
 
     def build(self, apply: Builder, *inputs: Value) -> Value:
         return apply(operations.Scale(self.pace), *inputs)

@@ -26,7 +26,7 @@ ActivationName = Annotated[
     Literal["relu", "leaky_relu", "elu", "silu", "tanh", "sigmoid", "sign", "linear"],
     setting(
         "Activation",
-        "The bend applied to each neuron's sum. Without one, a network can only draw straight lines.",
+        "The bend (non-linearity) applied to each neuron's sum. Without one, a network can only draw straight lines.",
         labels=ACTIVATION_LABELS,
     ),
 ]

@@ -64,7 +64,9 @@ class Pooling(Layer, frozen=True):
             labels={"max": "Largest (max)", "average": "Average"},
         ),
     ] = "max"
-    size: Annotated[int, setting("Square size", "2 halves the picture's width and height.", ge=2, le=8)] = 2
+    size: Annotated[
+        int, setting("Square size", "2 halves the picture's width and height.", ge=2, le=8, term="pool size")
+    ] = 2
 
     @property
     def summary(self) -> str:
@@ -115,7 +117,9 @@ class Flatten(Layer, frozen=True):
 
 class Augment(Layer, frozen=True):
     title = "Augment"
-    help = "Changes each picture a little every time it is trained on, so that the network cannot memorise it."
+    help = (
+        "Changes each picture a little every time it is trained on, so that the network cannot memorise it (overfit)."
+    )
     family = "pictures"
     icon = "image-multiple-outline"
     takes = ("picture",)

@@ -15,7 +15,7 @@ GROUPS = {
     "pictures": "Pictures",
     "sequences": "Sequences",
     "neurons": "Neurons",
-    "regularisation": "Steadying",
+    "regularisation": "Steadying (regularisation)",
     "joins": "Branches",
 }
 _HOW = "Drag one onto a wire."

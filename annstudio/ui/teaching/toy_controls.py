@@ -52,7 +52,7 @@ class ToyControls(Box):
         )
         self.share = Share(
             "Train on",
-            "The share of the points that the network learns from. The rest are left out, to test it.",
+            "The share of the points that the network learns from. The rest are left out, to test it (validation).",
             0.1,
             1,
             partial(self._edit, "Change the training share", toys.with_training_share),

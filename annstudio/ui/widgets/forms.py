@@ -61,7 +61,9 @@ class Form(Box):
         editor.edited.connect(partial(self._edit, name))
         label = Label(title, wrap=True)
         editor.setFixedWidth(16 if isinstance(editor, Tick) else max(FIELD_WIDTH, editor.sizeHint().width()))
-        layout = column(row(label, editor, grow=label), gap=theme.XS)
+        term = (about.extra or {}).get("term")
+        words = column(None, label, Label(term, "caption", "muted", wrap=True), None, gap=0) if term else label
+        layout = column(row(words, editor, grow=words), gap=theme.XS)
         line = Box(layout)
         if explain:
             layout.addWidget(Label(help, "small", "muted", wrap=True))

@@ -88,7 +88,7 @@ class LearningChart(Chart):
 
     def draw(self, snapshot: Snapshot | None) -> bool:
         if blown := self._blow_up():
-            self.curves.set_trace(self._trace(blown, name="Blew up"))
+            self.curves.set_trace(self._trace(blown, name="Blew up (diverged)"))
         elif snapshot is None:
             self.curves.set_trace(None)
         else:

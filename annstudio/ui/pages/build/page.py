@@ -107,7 +107,9 @@ class BuildPage(Page):
         members = self.document.project.settings.members if self.document.project else 1
         for view, button in self.switch.buttons.items():
             button.setVisible(view in ("layers", "layer_map", views.inside, "landscape" * (views.inside == "neurons")))
-        self.copies.setText(f"The model averages {members} copies. This is the first." if members > 1 else "")
+        self.copies.setText(
+            f"The model averages {members} copies (an ensemble). This is the first." if members > 1 else ""
+        )
         self._arrange_side()
         self.lesson.guide.follow()
 

@@ -101,7 +101,11 @@ class AnswerCard(Card):
             sign, tint = ("+", "joins") if amount > 0 else ("−", "validation")
             bars.append(Bar(name, amount / reach, sign + size, tint, amount=amount))
         self.shapley.set_bars(bars)
-        then = "These inputs push it up or down from there:" if bars else "Change an input to see how it pushes that."
+        then = (
+            "These inputs push it up or down from there (Shapley values):"
+            if bars
+            else "Change an input to see how it pushes that."
+        )
         usual = chance(why.typical) if style.percent and 0 <= why.typical <= 1 else style.written(why.typical)
         self._start.setText(f"With typical values, the {task.subjects[why.subject]} is {usual}. {then}")
 
