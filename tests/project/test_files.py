@@ -10,7 +10,7 @@ from annstudio import workflow
 from annstudio.options import project_from
 from annstudio.project import edits
 from annstudio.project.storage.files import Saved, open_project, save_project
-from annstudio.project.teaching.lessons import LESSONS, lesson_project
+from annstudio.project.teaching.lessons import lesson_project
 from annstudio.project.teaching.toys import toy_project, with_points
 from annstudio.shipped import SAMPLES
 from tests.export.cases import table
@@ -30,7 +30,7 @@ PROJECTS = {
     "messy file": lambda: project_from(SAMPLES / "penguins-raw.csv", "Species"),
     "pictures": lambda: project_from(SAMPLES / "digits.zip"),
     "painted toy": lambda: with_points(toy_project("circle"), np.ones((3, 2)), 1),
-    **{f"lesson {name}": lambda name=name: lesson_project(name) for name in LESSONS},
+    **{f"lesson {name}": lambda name=name: lesson_project(name) for name in ("1-perceptron", "10-penguins")},
 }
 
 

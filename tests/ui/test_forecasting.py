@@ -185,10 +185,10 @@ def test_a_model_opened_alone_forecasts_from_newer_history(qtbot, window, opened
 
 
 def test_one_lesson_leads_into_the_next(qtbot, window):
-    window.document.open(at_step(project := lesson_project("7-overfitting"), len(project.lesson.steps)))
+    window.document.open(at_step(project := lesson_project("11-convolution"), len(project.lesson.steps)))
     build = go(qtbot, window, "build")
     press(qtbot, window, "Next lesson")
-    assert build.forecast.isVisible() and not build.neurons.isVisible()
+    assert build.forecast.isVisible() and not build.filters.isVisible()
 
 
 @pytest.mark.parametrize(

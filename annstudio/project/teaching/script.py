@@ -73,6 +73,7 @@ class Scene(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
 
     view: Line = "neurons"
     phase: Literal["forward", "loss", "backward", "update"] | None = None  # where Follow one row opens
+    row: _Count | None = None  # and the row that it follows
     layer: int | None = None  # the id of the selected one
 
 

@@ -10,13 +10,11 @@ from typing import Any
 from PySide6.QtGui import QAction, QKeySequence, QUndoStack
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QMainWindow, QMenu, QMenuBar
 
-from annstudio.data.toys import TOYS
 from annstudio.ui import theme
 from annstudio.ui.desktop import dialogs, preferences
 from annstudio.ui.pages import PAGES
 from annstudio.ui.shell import text_size
 from annstudio.ui.shell.editing import EDITS, edit_named
-from annstudio.ui.shell.tiles import open_toy
 from annstudio.ui.state.panels import PANELS
 from annstudio.ui.storage.exports import EXPORTS, Destination, save_model
 from annstudio.ui.storage.files import Files
@@ -60,13 +58,6 @@ def menu_table(window: Window) -> MenuTable:
             document.go("build")
         trainer.toggle()
 
-    def write_lesson() -> None:
-        if not document.project:
-            open_toy(files, TOYS[0], write_lesson)
-            return
-        document.go("build")
-        document.lesson_wanted.emit()
-
     def is_open() -> bool:
         return document.project is not None
 
@@ -97,7 +88,7 @@ def menu_table(window: Window) -> MenuTable:
                 "save_model", "Save &model…", partial(save_model, document, window), ("Ctrl+E",), lambda: document.model
             ),
             Submenu("&Export model", lambda: [export(to) for to in EXPORTS]),
-            Command("write_lesson", "&Write a lesson", write_lesson),
+            Command("write_lesson", "&Write a lesson", window.write_lesson),
             None,
             Command("close", "&Close", files.close, ("Ctrl+W",), lambda: is_open() or document.model),
             Command("quit", "&Quit", window.close, ("Ctrl+Q",)),

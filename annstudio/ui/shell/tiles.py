@@ -43,11 +43,8 @@ def toy_tiles(files: Files) -> list[Button]:
 def lesson_tiles(files: Files) -> list[Button]:
     tiles: list[Button] = []
     for number, (name, lesson) in enumerate(LESSONS.items(), 1):
-        words = column(
-            Label(lesson.title, "strong", wrap=True), Label(lesson.about, "small", "muted", wrap=True), None, gap=2
-        )
-        place = column(Label(str(number), "strong", "accent"), None)
-        content = row(place, words, margin=theme.M, grow=words)
+        words = Label(lesson.title, "strong", wrap=True)
+        content = row(Label(str(number), "strong", "accent"), words, margin=theme.M, grow=words)
         tiles.append(Tile(lesson.title, lesson.about, partial(files.open_lesson, name), content))
     return tiles
 

@@ -40,8 +40,8 @@ class Shelf(Box):
         self._grid, self._across, self._least = QGridLayout(), across, least
         self._placed: object = None
         self._grid.setSpacing(theme.S)
-        head = row(Label(title, "heading"), Label(about, "small", "muted"), None, gap=theme.M)
-        super().__init__(column(head, self._grid))
+        self.head = row(Label(title, "heading"), Label(about, "small", "muted"), None, gap=theme.M)
+        super().__init__(column(self.head, self._grid))
         self.set_tiles(tiles)
 
     def set_tiles(self, tiles: Sequence[QWidget]) -> None:
@@ -70,7 +70,7 @@ class Shelf(Box):
 
 
 class Welcome(Box):
-    def __init__(self, files: Files, start_network: Callable[[], object]) -> None:
+    def __init__(self, files: Files, start_network: Callable[[], object], write_lesson: Callable[[], object]) -> None:
         self._files, self._start_network = files, start_network
         self.recent, self._drawing = Shelf("Recent", "", 1), _Drawing()
         samples = [
@@ -86,6 +86,7 @@ class Welcome(Box):
         self.samples = Shelf("Try a sample", "Real data, ready to train", 3, samples, 200)
         self.toys = Shelf("Play with a toy problem", "See every neuron at work", len(toys), toys, 58)
         self.lessons = Shelf("Take a lesson", "A few minutes each", 4, lessons, 170)
+        self.lessons.head.addWidget(Button("Write your own", write_lesson, "link", "plus"))
         own = Box(column(None, self._invitation(), self.recent, None, gap=theme.XL))
         own.setFixedWidth(336)
         shelves = column(None, self.samples, self.toys, self.lessons, None, gap=theme.L + theme.XS)

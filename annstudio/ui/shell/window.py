@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QGridLayout, QMainWindow, QWidget
 
+from annstudio.data.toys import TOYS
 from annstudio.errors import StudioError
 from annstudio.ui import theme
 from annstudio.ui.desktop import preferences
@@ -20,6 +21,7 @@ from annstudio.ui.shell.help import Help
 from annstudio.ui.shell.menus import Menus, menu_table
 from annstudio.ui.shell.rail import Rail
 from annstudio.ui.shell.starting import start_network
+from annstudio.ui.shell.tiles import open_toy
 from annstudio.ui.shell.welcome import Welcome
 from annstudio.ui.state import jobs
 from annstudio.ui.state.document import Document
@@ -40,7 +42,7 @@ class Window(QMainWindow):
         self.menus = Menus(self.menuBar(), menu_table(self), document.history)
         self.notice, self.activity = Notice(closable=True), Activity()
         self.rail = Rail(document.go, self.show_help)
-        self.welcome = Welcome(self.files, self.start_network)
+        self.welcome = Welcome(self.files, self.start_network, self.write_lesson)
         self.help: Help | None = None
         self._handed_over = False
         self._pages: dict[str, QWidget] = {"welcome": self.welcome}
@@ -91,6 +93,14 @@ class Window(QMainWindow):
 
     def start_network(self) -> None:
         start_network(self)
+
+    def write_lesson(self) -> None:
+        """From what is open, or else from a toy problem."""
+        if self.document.project:
+            self.document.go("build")
+            self.document.lesson_wanted.emit()
+        else:
+            open_toy(self.files, TOYS[0], self.write_lesson)
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)

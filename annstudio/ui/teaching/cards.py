@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QBoxLayout, QPlainTextEdit, QSizePolicy
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QPlainTextEdit, QScrollArea, QSizePolicy, QWidget
 
 from annstudio.project.teaching.marking import Attempt, Mark, Standing, standing_of, written
 from annstudio.project.teaching.script import LONGEST_LINE, LONGEST_TEXT, Question
@@ -35,7 +35,8 @@ class Writing(QPlainTextEdit):
         self.setAccessibleName(name)
         self.document().setDocumentMargin(1)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.textChanged.connect(self._fit)
         self.textChanged.connect(self._timer.start)
         self._timer.timeout.connect(self.hand_in)
         self._fit()
@@ -63,9 +64,14 @@ class Writing(QPlainTextEdit):
         self.hand_in()
         super().focusOutEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
     def _fit(self) -> None:
-        lines = max(self._lines, round(self.document().size().height()))  # this kind of document counts in lines
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 14)
+        text = self.document()
+        heights = (self.blockBoundingRect(text.findBlockByNumber(at)).height() for at in range(text.blockCount()))
+        self.setFixedHeight(max(self._lines * self.fontMetrics().lineSpacing(), round(sum(heights))) + 14)
 
 
 class QuestionCard(Box):
@@ -164,6 +170,19 @@ class Summary(Box):
             for place, standing, text in lines:
                 words = Label(text, "small", wrap=True)
                 self._lines.addWidget(_pressable(Glyph(*_FACES[standing]), words, partial(self._go, place)))
+
+
+def scroll_to(area: QScrollArea, part: QWidget | None) -> None:
+    """Once the layout has settled: as much of `part` as fits, from its top down. With none, to the very top."""
+
+    def scroll() -> None:
+        content, bar = area.widget(), area.verticalScrollBar()
+        assert content is not None
+        content.resize(content.width(), max(area.viewport().height(), content.heightForWidth(content.width())))
+        top = part.mapTo(content, QPoint()).y() - theme.XS if part else 0
+        bar.setValue(min(top, bar.maximum()))
+
+    QTimer.singleShot(0, area, scroll)
 
 
 def _marked(glyph: Glyph, words: Label) -> QBoxLayout:

@@ -89,7 +89,7 @@ class Guide(QObject):
 
         def arrived() -> None:
             lesson = lesson_of(self.project)
-            if not (lesson.is_over or is_set_up(before, self.project)):
+            if not lesson.is_over and (document.trainer.state == "paused" or not is_set_up(before, self.project)):
                 document.trainer.forget()
                 learners_own = document.run if document.run and not document.run.lesson else None
                 document.set_runs(document.runs, self.run_of(lesson.place) or learners_own)

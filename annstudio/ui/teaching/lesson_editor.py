@@ -13,7 +13,7 @@ from annstudio.project.teaching.steps import Lesson, lesson_of
 from annstudio.ui import theme
 from annstudio.ui.state.document import Document
 from annstudio.ui.storage.files import files_of
-from annstudio.ui.teaching.cards import Writing
+from annstudio.ui.teaching.cards import Writing, scroll_to
 from annstudio.ui.teaching.guide import Guide
 from annstudio.ui.teaching.question_editor import QuestionEditor, labelled, section
 from annstudio.ui.teaching.stepper import Stepper
@@ -48,7 +48,7 @@ class LessonEditor(Box):
         self.update_step = Button(
             "Update", partial(self._record, "Record the step again", steps.recorded_again), "link"
         )
-        changed = Label("The page has changed since this step was recorded.", "small", wrap=True)
+        changed = Label("You have changed the page. Update this step, or add a new one.", "small", wrap=True)
         self.changed = Box(row(changed, self.update_step, gap=0, margin=(theme.M, theme.XS), grow=changed))
         restyle(self.changed, "kind", "warning")
 
@@ -65,7 +65,7 @@ class LessonEditor(Box):
         self._trains = labelled("They press Try it to train this", own["trains"])
         self._beside = labelled("Earlier runs to draw beside", own["beside"])
         self.question, self.goal = QuestionEditor(document), Form(Goal(), explain=False)
-        self.ask = Button("Question", partial(self._edit, "question", Question(choices=("", ""))), icon="plus")
+        self.ask = Button("Question", self._add_question, icon="plus")
         self.aim = Button("Goal", self._add_goal, icon="plus")
         self._question = section("Question", self.question, partial(self._edit, "question", None))
         self._goal = section("Goal", self.goal, partial(self._edit, "goal", None))
@@ -131,7 +131,13 @@ class LessonEditor(Box):
             kind, ()
         )
 
+    def _add_question(self) -> None:
+        self._edit("question", Question(choices=("", "")))
+        scroll_to(self._area, self._question)
+        self.question.fields["text"].setFocus()
+
     def _add_goal(self) -> None:
+        scroll_to(self._area, self._goal)
         scores = self._scores()
         self._edit("goal", Goal(accuracy=0.95) if "accuracy" in scores else Goal(r2=0.9) if "r2" in scores else Goal())
 
@@ -147,7 +153,7 @@ class LessonEditor(Box):
 
     def _record(self, text: str, change: Any) -> None:
         self._guide.edit(text, change, self._guide.stage.scene())
-        self._area.verticalScrollBar().setValue(0)
+        scroll_to(self._area, None)
         self.fields["title"].setFocus()
 
     def _fill_menu(self, menu: QMenu) -> None:

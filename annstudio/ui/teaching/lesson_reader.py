@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from annstudio.project.teaching.lessons import LESSONS, lesson_after
@@ -13,7 +13,7 @@ from annstudio.project.teaching.steps import Answer, Lesson, is_set_up, lesson_o
 from annstudio.ui import theme
 from annstudio.ui.state.document import Document
 from annstudio.ui.storage.files import files_of
-from annstudio.ui.teaching.cards import GoalCard, QuestionCard, Summary, Writing
+from annstudio.ui.teaching.cards import GoalCard, QuestionCard, Summary, Writing, scroll_to
 from annstudio.ui.teaching.guide import Guide
 from annstudio.ui.teaching.stepper import Stepper
 from annstudio.ui.widgets import Box, Button, Label, column, restyle, row, scrolling
@@ -24,7 +24,8 @@ class LessonReader(Box):
 
     def __init__(self, document: Document, guide: Guide) -> None:
         self._document, self._guide = document, guide
-        self._seen: tuple[object, ...] = (None,)
+        self._place = 0
+        self._seen: dict[QWidget, object] = {}  # so that what is new can be scrolled to
         self._blew_up: object = None  # the setup of the step whose run did, and so left no run
         self._lesson, self.stepper = Label(style="small", tint="accent", wrap=True), Stepper(guide.go)
         self.leave = Button("Leave the lesson and keep this network", self._leave, "icon", "x")
@@ -68,10 +69,17 @@ class LessonReader(Box):
         self.text.setVisible(bool(self.text.text()))
         for part in (self.page, self.goal, self._card, self.question, self._ending, self.go):
             part.setVisible(part in shown)
-        seen = (lesson.place, self._card in shown, self.question in shown, len(lesson.step.answers))
-        if seen != self._seen:
-            QTimer.singleShot(0, self, partial(self._reveal, seen[0] == self._seen[0]))
-            self._seen = seen
+        seen: dict[QWidget, object] = {
+            self._card: self._card in shown,
+            self.question: self.question in shown,
+            self.goal: self.goal.title.text(),
+        }
+        seen[self.question.verdict] = len(lesson.step.answers) * bool(self.question.verdict.isVisibleTo(self))
+        if lesson.place != self._place:
+            scroll_to(self._words, None)
+        elif fresh := next((part for part, state in seen.items() if state and state != self._seen.get(part)), None):
+            scroll_to(self._words, fresh)
+        self._place, self._seen = lesson.place, seen
 
     def _fill_step(self, lesson: Lesson) -> list[QWidget]:
         document, step, script, trainer = self._document, lesson.step, lesson.step.script, self._document.trainer
@@ -120,13 +128,6 @@ class LessonReader(Box):
         self.next.set_face("Next lesson" if lesson_after(lesson.shipped) else "Done")
         restyle(self.next, "kind", "primary")
         return [self._ending]
-
-    def _reveal(self, same_step: bool) -> None:
-        """What has just appeared is at the foot."""
-        bar, content = self._words.verticalScrollBar(), self._words.widget()
-        assert content is not None
-        content.resize(content.width(), max(self._words.viewport().height(), content.heightForWidth(content.width())))
-        bar.setValue(bar.maximum() if same_step else 0)
 
     def _act(self) -> None:
         goal = lesson_of(self._guide.project).step.script.goal
