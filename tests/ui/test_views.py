@@ -158,9 +158,9 @@ def test_a_run_that_blows_up_leaves_its_curve(qtbot, page, document):
     drawn = curves.lines["training"].yData
     assert not document.runs and curves.isVisible() and curves.left_axis.log and drawn[-1] > drawn[0] + 6
     press(qtbot, page.coach, "Lower the rate to 0.1")
-    assert curves.trace.name == "Blew up"
+    assert curves.trace.name == "Blew up (diverged)"
     press(qtbot, page.coach, "Train again")
-    assert curves.trace.name != "Blew up" and not curves.left_axis.log
+    assert curves.trace.name != "Blew up (diverged)" and not curves.left_axis.log
 
 
 def test_a_click_on_a_landscape_starts_a_race_from_there(qtbot, page, document):
