@@ -1,11 +1,17 @@
 """A trained model whose weights a design starts from, in the place of random ones."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from annstudio.data.encoder import Encoder
+from annstudio.data.encodings.number import Number
+from annstudio.data.table_encoder import TableEncoder
 from annstudio.model.model import Model, ModelRecord
+
+_OF_THE_ROWS = ("format", "median", "low", "high", "whole", "gaps", "near", "quartiles", "held")
 
 
 class Start(Struct, frozen=True, dict=True, eq=False):
@@ -24,6 +30,20 @@ class Start(Struct, frozen=True, dict=True, eq=False):
         """Raises ValueError if, as read from a file, it could not have been trained."""
         weights = np.frombuffer(self.weights, "<f4").astype(np.float32)
         return Model.of(self.record, weights.reshape(self.record.settings.members, -1))
+
+    def scaling(self, encoder: Encoder) -> Encoder:
+        """A newly fitted encoder with this model's scales and ramps, by which its weights were learned."""
+        if not isinstance(encoder, TableEncoder):
+            return encoder
+        known = {column.name: column for column in self.model.encoder.encodings}
+
+        def scaled(new: Any) -> Any:
+            old = known.get(new.name)
+            alike = isinstance(old, Number) and type(old) is type(new)
+            return structs.replace(old, **{name: getattr(new, name) for name in _OF_THE_ROWS}) if old and alike else new
+
+        columns, made = (tuple(map(scaled, own)) for own in (encoder.columns, encoder.made_inputs))
+        return structs.replace(encoder, columns=columns, made_inputs=made)
 
     def __post_init__(self) -> None:
         _ = self.model

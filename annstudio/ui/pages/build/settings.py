@@ -5,6 +5,7 @@ from annstudio.project.sources import recommended
 from annstudio.project.teaching.textbook import as_textbook
 from annstudio.training.settings import Settings
 from annstudio.ui import theme
+from annstudio.ui.pages.build.start import StartChoice
 from annstudio.ui.state.document import Document
 from annstudio.ui.widgets import Button, Label, Panel, column, row, scrolling
 from annstudio.ui.widgets.forms import Form
@@ -19,10 +20,12 @@ class TrainingSettings(Panel):
     def __init__(self, document: Document) -> None:
         self._document = document
         self.form = Form(Settings(), explain=False)
+        self.start = StartChoice(document)
         self.textbook = Button("Textbook", self._make_plain, "quiet", "book-open", _TEXTBOOK)
         self.textbook.setCheckable(True)
         content = column(
             row(Label("Training", "heading"), None, self.textbook),
+            self.start,
             self.form,
             None,
             gap=theme.M,

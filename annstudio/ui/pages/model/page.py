@@ -4,12 +4,20 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from annstudio.data.table import AUTOMATIC
 from annstudio.model.model import Model, ends_of
+from annstudio.progress import Progress
+from annstudio.project.edits import new_project
+from annstudio.project.project import Project
+from annstudio.project.sources import source_at
+from annstudio.project.starting import from_model
 from annstudio.ui import theme
 from annstudio.ui.canvas import network_picture
+from annstudio.ui.desktop import dialogs
+from annstudio.ui.kinds import DATA_VIEWS
 from annstudio.ui.pages.notes import Notes
 from annstudio.ui.pages.page import Page
-from annstudio.ui.state.document import Document
+from annstudio.ui.state.document import Document, precomputed
 from annstudio.ui.storage.exports import ExportButton
 from annstudio.ui.widgets import Button, Card, Label, clear, column, number, row, scrolling
 from annstudio.ui.widgets.painting import smooth_painter
@@ -32,6 +40,8 @@ class ModelPage(Page):
         self.title, self.about = Label(style="title", wrap=True), Label(tint="muted", wrap=True)
         self.headline, self.verdict = Label(style="display", tint="accent", wrap=True), Label(wrap=True)
         self.predict = Button("Predict", lambda: document.go("predict"), "primary", "magic-wand")
+        about = "Starts a project from this model’s layers and weights (transfer learning)"
+        self.onward = Button("Train on new data…", self._train_on, icon="folder-open", help=about)
         self.takes, self.design = Label(tint="muted", wrap=True), _Design()
         self.notes, self._scores = Notes(document), QGridLayout()
         self._scores.setColumnStretch(0, 1)
@@ -41,7 +51,7 @@ class ModelPage(Page):
         good.setStretch(0, 3)
         good.setStretch(1, 2)
         design = Card(column(Label("Design", "heading"), self.takes, self.design, margin=theme.L, grow=self.design))
-        head = row(names, ExportButton(document), self.predict, grow=names)
+        head = row(names, self.onward, ExportButton(document), self.predict, grow=names)
         self.setLayout(
             column(
                 scrolling(column(head, self.notes, good, design, gap=theme.M, margin=(theme.XL, theme.L), grow=design))
@@ -52,6 +62,7 @@ class ModelPage(Page):
         if not (model := self.document.model):
             return
         findings = model.findings
+        self.onward.setVisible(DATA_VIEWS[model.encoder.kind].examples != "series")
         self.title.setText(self.document.name)
         self.about.setText(f"A trained model that predicts {', '.join(model.task.targets)}. Its data is not included.")
         self.headline.setText(findings.headline[:1].upper() + findings.headline[1:])
@@ -62,6 +73,24 @@ class ModelPage(Page):
         for place, (name, score) in enumerate(findings.scores.items()):
             self._scores.addWidget(Label(_score_title(model, name), tint="muted", wrap=True), place, 0)
             self._scores.addWidget(Label(f"{score:.1%}" if name in _SHARES else number(score), "strong"), place, 1)
+
+    def _train_on(self) -> None:
+        document, model, name = self.document, self.document.model, self.document.name
+        assert model
+        choose = dialogs.file_to_open if model.encoder.columns else dialogs.folder_to_open
+        if not (path := choose(self, "Open the new data")):
+            return
+
+        def read(progress: Progress) -> Project:
+            table = source_at(path).read(path, AUTOMATIC, None, progress)
+            return precomputed(from_model(new_project(table), model, name))
+
+        def begin(project: Project) -> None:
+            document.go("welcome")  # this page is about the model that is closing
+            document.open(project, unsaved=True)
+            document.go("build")
+
+        document.work("Reading the data", read, begin)
 
 
 def _score_title(model: Model, name: str) -> str:
