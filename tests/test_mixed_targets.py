@@ -51,6 +51,15 @@ def test_each_target_is_answered_and_scored_in_its_own_terms(tmp_path):
     for name in TARGETS[1:]:
         assert check.scores[f"accuracy {name}"] == (answers[f"predicted {name}"] == new[name]).mean() > 0.9
         assert f"For “{name}”: it is right for" in model.verdict
+    brier = [
+        1 - metrics.brier_score_loss(new[n] == "yes", answers[f"probability {n} = yes"]) / (new[n] == "yes").var(ddof=0)
+        for n in TARGETS[2:]
+    ]
+    grades = metrics.r2_score(
+        pd.get_dummies(new.grade), answers.filter(like="probability grade"), multioutput="variance_weighted"
+    )
+    assert check.scores["r2"] == pytest.approx(np.mean([check.scores["r2 cost"], grades, *brier]), abs=1e-5)
+    assert "R²" in check.against(check)
 
 
 def test_a_part_answers_as_the_whole_does_and_has_its_own_reasons():

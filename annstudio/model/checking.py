@@ -18,6 +18,7 @@ from annstudio.progress import Progress, silent
 from annstudio.scoring import uncertainty
 from annstudio.scoring.evaluation import Evaluation
 from annstudio.scoring.findings import Comparison, Findings, Grade
+from annstudio.tasks.mixed import part_for, parts_of
 from annstudio.tasks.task import DIFFERENT, Task
 
 if TYPE_CHECKING:
@@ -166,8 +167,8 @@ def _ranges(task: Task, judged: Evaluation, cells: Any, outputs: np.ndarray) -> 
         if f"low {name}" not in ends:
             continue
         low, high = evaluate([ends[f"low {name}"], ends[f"high {name}"]], cells, outputs)
-        truth = judged.truth[:, which]
-        within, errors = (low <= truth) & (truth <= high), judged.estimates[:, which] - truth
+        truth, subject = judged.truth[:, which], part_for(task, name).subject_of(name)
+        within, errors = (low <= truth) & (truth <= high), judged.estimates[:, subject] - truth
         held[name] = float(within.mean())
         failed = uncertainty.share_interval(within, judged.groups)[1] < _HELD
         remarks.append(fact("check.range_failed" if failed else "check.range_held", target=name, share=held[name]))
@@ -176,7 +177,7 @@ def _ranges(task: Task, judged: Evaluation, cells: Any, outputs: np.ndarray) -> 
         ):
             way, size = (
                 fact("check.high" if errors.mean() > 0 else "check.low"),
-                task.styles[which].written(abs(errors.mean())),
+                task.styles[subject].written(abs(errors.mean())),
             )
             remarks.append(fact("check.leans", target=name, way=way, size=size))
     return held, remarks
@@ -188,4 +189,4 @@ def _merits(task: Task, judged: Evaluation, comparison: Comparison) -> np.ndarra
         return uncertainty.placements(judged.truth == 1, judged.estimates[:, 1])
     if comparison.measure == "accuracy":
         return (task.chosen(judged.estimates) == judged.truth).astype(float)  # type: ignore[attr-defined]
-    return -np.square((judged.estimates - judged.truth) / np.maximum(judged.truth.std(0), 1e-300)).mean(1)
+    return -np.mean([part.unexplained(judged.truth, judged.estimates) for part in parts_of(task)], 0)

@@ -11,8 +11,6 @@ from annstudio.data.encodings.number import Number
 from annstudio.data.table_encoder import TableEncoder
 from annstudio.model.model import Model, ModelRecord
 
-_OF_THE_ROWS = ("format", "median", "low", "high", "whole", "gaps", "near", "quartiles", "held")
-
 
 class Start(Struct, frozen=True, dict=True, eq=False):
     name: str
@@ -38,9 +36,9 @@ class Start(Struct, frozen=True, dict=True, eq=False):
         known = {column.name: column for column in self.model.encoder.encodings}
 
         def scaled(new: Any) -> Any:
-            old = known.get(new.name)
+            old: Any = known.get(new.name)
             alike = isinstance(old, Number) and type(old) is type(new)
-            return structs.replace(old, **{name: getattr(new, name) for name in _OF_THE_ROWS}) if old and alike else new
+            return structs.replace(new, centre=old.centre, spread=old.spread, knots=old.knots) if alike else new
 
         columns, made = (tuple(map(scaled, own)) for own in (encoder.columns, encoder.made_inputs))
         return structs.replace(encoder, columns=columns, made_inputs=made)

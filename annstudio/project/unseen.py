@@ -88,7 +88,7 @@ def _seen(project: Project, start: Start, scored: np.ndarray) -> np.ndarray:
     else:
         cells, truth, learned = _as_it_reads(project, start.name, model)
         seen, others = np.isin(rows, learned)[None], np.setdiff1d(scored, learned)
-        if len(others) and model.census.share_learned(model.encoder, _taken(cells, others), truth[others]):  # type: ignore[attr-defined]
+        if len(others) and model.census.share_learned(model.encoder, _taken(cells, others), truth[others]):
             raise StudioError(
                 f"“{start.name}” has learned from many of these rows, and does not know which, so a score on them "
                 f"would flatter it. Put its whole table first, as it was, and the new rows after. {_WAYS_OUT}"

@@ -58,6 +58,13 @@ class Part(NamedTuple):
         estimates = {name: own[:, self.subjects] for name, own in estimates.items() if len(own)}
         return whole if self.column is None else changed(whole, truth=self.truth(whole.truth), **estimates)
 
+    def unexplained(self, truth: np.ndarray, estimates: np.ndarray) -> np.ndarray:
+        """(rows,) squared errors as shares of the truth's variance, from the whole truth and estimates."""
+        truth, estimates = self.truth(truth), estimates[:, self.subjects]
+        if truth.ndim > 1:
+            return (np.square(estimates - truth) / np.where(truth.var(0), truth.var(0), 1)).mean(1)
+        return self.task.misses(truth, estimates) / (1 - np.square(np.bincount(truth) / len(truth)).sum() or 1)
+
     def subject_of(self, target: str) -> int:
         """The place among all the estimates of a number's own, or of that of the first class."""
         return int(self.subjects.start + self.task.targets.index(target))
@@ -179,7 +186,7 @@ class Mixed(Task, frozen=True):
         """The main one is the mean R², which for classes is that of their probabilities (the Brier skill score)."""
 
         def unexplained(estimates: np.ndarray) -> np.ndarray:
-            return np.mean([_relative(part, judged.truth, estimates) for part in self.parts], 0)
+            return np.mean([part.unexplained(judged.truth, estimates) for part in self.parts], 0)
 
         rows = unexplained(judged.estimates)
         left, (less, more) = float(rows.mean()), uncertainty.mean_factors(rows, judged.groups)
@@ -245,6 +252,15 @@ class Mixed(Task, frozen=True):
     def grown(self, steps: np.ndarray, then: np.ndarray, now: np.ndarray) -> Self:
         return self._of(p.task.grown(steps[:, p.subjects], then[p.subjects], p.truth(now)) for p in self.parts)
 
+    def swinging(self, periods: Sequence[Evaluation], judged: Evaluation) -> Self:
+        return self._of(p.task.swinging([*map(p.judged, periods)], p.judged(judged)) for p in self.parts)
+
+    def steadied(self, judged: Evaluation, estimates: np.ndarray, scorers: float) -> Self:
+        return self._of(p.task.steadied(p.judged(judged), estimates[..., p.subjects], scorers) for p in self.parts)
+
+    def as_measured(self) -> Self:
+        return self._of(task.as_measured() for task in self.tasks)
+
     def calibrated(self, judged: Evaluation, cells: Callable[[np.ndarray], Cells], ahead: np.ndarray | None) -> Self:
         return self._of(part.task.calibrated(part.judged(judged), cells, ahead) for part in self.parts)
 
@@ -274,11 +290,3 @@ def _wanted(task: Task, inputs: Inputs, truth: np.ndarray) -> np.ndarray:
     alone = Graph(Value(0, Features(task.outputs)))
     alone.apply(Activate("linear"), alone.input)
     return task.objective(alone, inputs, truth).wanted(np.arange(len(truth))).T
-
-
-def _relative(part: Part, truth: np.ndarray, estimates: np.ndarray) -> np.ndarray:
-    """(rows,) misses, as multiples of the mean one of always guessing the average."""
-    truth, estimates = part.truth(truth), estimates[:, part.subjects]
-    average = np.bincount(truth, minlength=estimates.shape[1]) / len(truth) if truth.ndim == 1 else truth.mean(0)
-    guessing = part.task.misses(truth, np.broadcast_to(average, estimates.shape)).mean()
-    return part.task.misses(truth, estimates) / (guessing or 1)
