@@ -34,7 +34,7 @@ from annstudio.scoring.evaluation import all_judged_rows
 from annstudio.training.learner import Objective
 from annstudio.training.settings import Settings
 from annstudio.training.state import State
-from annstudio.training.training import Snapshot, Training, starting_state
+from annstudio.training.training import Snapshot, Training, starting_state, turn_together
 
 
 def obstacle(project: Project) -> str | None:
@@ -89,7 +89,7 @@ class Experiment:
         self._is_backtested = judge.backtests(project) and test is None
         earlier = after.evaluation if after and not self._is_backtested else None
         own = judge.OWN_SHARE if self._is_backtested else 1
-        dataset = dataset_of(project, portion(progress, 0, own), without, encoder, task, earlier)
+        dataset = dataset_of(project, portion(progress, 0, 0.5 * own), without, encoder, task, earlier)
         if test is not None:
             dataset = dataclasses.replace(dataset, split=dataclasses.replace(dataset.split, test=test))
         self.dataset = dataset
@@ -101,7 +101,7 @@ class Experiment:
             if after.finished:
                 self.training.extend()
         else:
-            state = starting_state(objective, project.settings, dataset.split)
+            state = starting_state(objective, project.settings, dataset.split, portion(progress, 0.5 * own, own))
             type_in(objective, state, project.design.weights)
             self.training = Training(objective, dataset.split, project.settings, state)
         self._judge = judge(project, dataset, self.training)
@@ -136,10 +136,11 @@ class Experiment:
 
     def _catching_up(self) -> Iterator[float]:
         """Yields how far they are."""
-        for done, backtest in enumerate(self.backtests):
-            turns, goal = iter(backtest.training), np.inf if self.training.finished else self.training.epoch
-            while backtest.training.epoch < goal and (epoch := next(turns, None)) is not None:
-                yield (done + min(1, epoch / self.training.epoch)) / len(self.backtests)
+        trainings = [backtest.training for backtest in self.backtests]
+        goal = np.inf if self.training.finished else self.training.epoch
+        while behind := [each for each in trainings if each.epoch < goal and not each.finished]:
+            turn_together(behind)
+            yield np.mean([1 if each.finished else min(1, each.epoch / self.training.epoch) for each in trainings])
 
     def snapshot(self) -> Snapshot:
         return self.training.snapshot()

@@ -70,10 +70,18 @@ def test_noise_does_not_fool_it(seed):
 def test_when_nothing_is_better_the_time_left_goes_into_copies(bent, monkeypatch):
     monkeypatch.setattr(search, "variations", lambda *_: [lambda design: search._with(design, epochs=2)] * 3)
     monkeypatch.setattr(search, "recommended", lambda project: project.design)
-    project = quick(bent[:200], epochs=20)
+    project = quick(bent[["a", "b", "y"]][:200], epochs=20)
     run, sentence = search_project(project, 10)
     assert re.fullmatch("Nothing beat the current design.* 24 copies.*", sentence)
     assert differences([project.design, run.design]) == {"Copies": ["8", "24"]}
+
+
+def test_it_leaves_out_columns_of_noise(bent, monkeypatch):
+    monkeypatch.setattr(search, "variations", lambda *_: [lambda design: design] * 3)
+    monkeypatch.setattr(search, "recommended", lambda project: project.design)
+    run, sentence = search_project(quick(bent[:200], epochs=20), 10)
+    assert "columns left out c, d" in sentence
+    assert list(run.model.encoder.named) == ["a", "b"]
 
 
 def test_with_a_test_file_the_winner_is_scored_on_that(bent):

@@ -5,7 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from annstudio.engine.cores import LANES, computing, together
+from annstudio.engine.cores import computing, together, workers
+from annstudio.engine.folding import folded
 from annstudio.engine.graph import Graph
 from annstudio.engine.program import Program
 from annstudio.engine.shapes import Shape
@@ -61,9 +62,10 @@ class Evaluator:
         self._batch = max(1, -(-count // max(1, -(-count // largest))))
         self._shape = (1 if shared and not apart else members, graph.output.shape.channels, count)
         products = members * (graph.products + 20 * graph.row_size)
-        self._rows_per_report = max(LANES, _PRODUCTS_PER_REPORT // (products * self._batch)) * self._batch
-        self._lanes = []
-        for _ in range(LANES if count > self._batch and products * count > _PRODUCTS_WORTH_A_THREAD else 1):
+        lanes = max(1, min(workers(), -(-count // self._batch), 2 * products * count // _PRODUCTS_WORTH_A_THREAD))
+        self._rows_per_report = max(lanes, _PRODUCTS_PER_REPORT // (products * self._batch)) * self._batch
+        self._lanes, graph = [], folded(graph)
+        for _ in range(lanes):
             program = Program(graph, weights, self._batch, shared_input=shared)
             rows = np.zeros((1 if shared else members, self._batch), np.intp)
             calls, output = inputs.gather(rows, program.input.whole) + program.forward, program.output

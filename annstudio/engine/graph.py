@@ -104,7 +104,7 @@ class Step:
     offset: int  # where its parameters begin in the flat vector
     owner: int  # the id of the layer that asked for it
     frozen: bool = False  # training leaves its parameters as they are
-    start: str = "automatic"  # or a key of SPREADS
+    start: str = "automatic"  # or a key of SPREADS, or of the training's SOLVERS
 
     @property
     def given(self) -> list[Shape]:
@@ -159,11 +159,13 @@ class Graph:
         self.size += sum(parameter.size for parameter in parameters)
         return output
 
-    def origins(self, value: Value) -> list[int]:
-        """For each of a value's features or channels, the network's input that it still stands for, or MADE."""
-        found = [list(range(self.input.shape.channels))]
+    def origins(self, value: Value, source: Value | None = None) -> list[int]:
+        """For each of a value's features or channels, that of `source` or the input which it stands for, or MADE."""
+        count = self.input.shape.channels
+        found = [[MADE] * count if source else list(range(count))]
         for step in self.steps[: value.index]:
             passed = step.operation.origins(*(found[given.index] for given in step.inputs))
+            passed = list(range(source.shape.channels)) if source and step.output == source else passed
             found.append(passed or [MADE] * step.output.shape.channels)
         return found[-1]
 

@@ -76,8 +76,8 @@ class Scale(Operation):
     def backward(self, at: Site) -> Iterator[Call]:
         yield call(np.einsum, "mfb,mfb->mf", at.x, at.dy, out=at.gradients["scales"])
         yield call(np.multiply, at.gradients["scales"], at.number(self.pace), at.gradients["scales"])
-        if at.input_gradients[0]:
-            yield call(np.multiply, at.dy, at.scratch("factors")[:, :-1, None], at.dx)
+        if (gradient := at.input_gradients[0]) and at.output_gradient:
+            yield call(np.multiply, at.output_gradient.whole, at.scratch("factors")[..., None], gradient.whole)
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarray
 
 def product(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> Call:
     """The call for out = a @ b, member by member."""
+    if a.shape[-1] == 1:
+        return partial(np.multiply, a, b, out)  # `matmul` takes four times as long over an outer product
     if out.ndim == 3 and len(out) == 1 and out.size <= _SMALL_PRODUCT and out.flags.c_contiguous:
         return partial(a[0].dot, b[0], out[0])  # `dot` costs a third of `matmul` per call, but clears `out` first
     return partial(np.matmul, a, b, out)

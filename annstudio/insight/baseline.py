@@ -6,11 +6,10 @@ import numpy as np
 
 from annstudio.data.split import Split
 from annstudio.data.table_inputs import TableInputs
-from annstudio.engine.cores import computing
 from annstudio.engine.evaluator import Inputs
-from annstudio.engine.graph import Graph
 from annstudio.network.analysis import compiled
-from annstudio.network.layers import Ends
+from annstudio.network.layers import Ends, Linear
+from annstudio.network.network import Network
 from annstudio.network.templates import plain
 from annstudio.progress import Progress, portion, silent
 from annstudio.scoring.evaluation import outputs_for
@@ -23,9 +22,7 @@ from annstudio.training.training import Training, starting_state
 _STEPS = 360
 _FASTEST_RATE = 0.2
 _MOST_WEIGHTS = 4_000_000  # over all members; with more, the comparison would take longer than the training
-_MOST_SOLVED_ROWS = 50_000
-_MOST_SOLVED_PRODUCTS = 2e9
-_PENALTIES = np.logspace(-3, 4, 15)
+_MOST_SOLVED_PRODUCTS = 5e9
 _DOING = "Comparing with a linear model"
 
 
@@ -34,46 +31,19 @@ def linear_outputs(
 ) -> np.ndarray | None:
     """Logistic or ridge regression's outputs for the rows that are judged; none if it would be too large."""
     inputs = inputs.without_ramps()
-    rows, width = min(len(split.training[0]), _MOST_SOLVED_ROWS), int(np.prod(inputs.shape))
+    rows, width = len(split.training[0]), int(np.prod(inputs.shape))
     if len(split.training) * width * task.outputs > _MOST_WEIGHTS:
         return None
     graph = compiled(plain([], takes=inputs.shape.kind), Ends(inputs.shape, task.head))
     fitting, objective = portion(progress, 0, 0.8), task.objective(graph, inputs, truth)
     squared = isinstance(objective.loss, SquaredError)
     if squared and isinstance(inputs, TableInputs) and rows * width * min(rows, width) < _MOST_SOLVED_PRODUCTS:
-        weights = _solved(graph, inputs, objective.targets, split, fitting)
+        graph = compiled(Network.chain(Linear("ridge")), Ends(inputs.shape, task.head))
+        settings = Settings(members=len(split.training))
+        weights = starting_state(replace(objective, graph=graph), settings, split, fitting).weights
     else:
         weights = _descended(objective, 0.3 if squared else 1, split, fitting)
     return outputs_for(graph, weights, inputs, split, lambda done, _: progress(0.8 + 0.2 * done, _DOING))
-
-
-def _solved(graph: Graph, inputs: TableInputs, targets: np.ndarray, split: Split, progress: Progress) -> np.ndarray:
-    """Exactly, since descent is too slow to find what lies in the differences of columns that move together."""
-    weights, rng = np.zeros((len(split.training), graph.size), np.float32), np.random.default_rng(0)
-    for member, own in enumerate(split.training):
-        progress(member / len(weights), _DOING)
-        rows = rng.choice(own, min(len(own), _MOST_SOLVED_ROWS), False)
-        with computing():
-            found = _ridge(inputs.matrix(rows)[:, :-1].astype(float), targets[rows].astype(float))
-        graph.steps[-2].views(weights)["weights"][member] = found.T
-    return weights
-
-
-def _ridge(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """(inputs + 1, targets) with the biases last. The penalty is the best one for rows left out one at a time."""
-    x_mean, y_mean, wide = x.mean(0), y.mean(0), x.shape[1] >= len(x)
-    x, y = x - x_mean, y - y_mean
-    squares, axes = np.linalg.eigh(x @ x.T if wide else x.T @ x)
-    real = squares > 1e-7
-    squares, axes = squares[real], axes[:, real]
-    left = axes if wide else x @ (axes / np.sqrt(squares))  # (rows, axes): the left singular vectors
-    along, kept = left.T @ y, squares / (squares + _PENALTIES[:, None])
-    freedom = 1 - 1 / len(x) - kept @ np.square(left).T  # (penalties, rows)
-    misses = [
-        np.square((y - left @ (k[:, None] * along)) / f[:, None]).sum() for k, f in zip(kept, freedom, strict=True)
-    ]
-    slopes = x.T @ (left @ (along / (squares + _PENALTIES[np.argmin(misses)])[:, None]))
-    return np.vstack([slopes, y_mean - x_mean @ slopes])
 
 
 def _descended(objective: Objective, haste: float, split: Split, progress: Progress) -> np.ndarray:

@@ -90,10 +90,14 @@ class Network(Struct, frozen=True):
         return [id % ROUND + later * ROUND for later in range(block.repeats)] if block else [id]
 
     @property
-    def ramps(self) -> int:
+    def input(self) -> Input:
         first = self[INPUT].layer
         assert isinstance(first, Input)
-        return first.ramps
+        return first
+
+    @property
+    def ramps(self) -> int:
+        return self.input.ramps
 
     @property
     def output(self) -> Output:

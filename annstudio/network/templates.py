@@ -12,16 +12,19 @@ from annstudio.network.layers import (
     Attention,
     BatchNorm,
     CausalConvolution,
+    Concatenate,
     Convolution,
     Dense,
     Ends,
     Flatten,
     GlobalAverage,
     LastStep,
+    Layer,
+    Linear,
     Output,
     Pooling,
 )
-from annstudio.network.network import Block, Network
+from annstudio.network.network import INPUT, Block, Network
 from annstudio.settings import changed
 
 
@@ -42,6 +45,15 @@ def plain(hidden: Sequence[int], activation: str = "relu", takes: str = "feature
     """Dense layers, after a Flatten if this kind of shape needs one."""
     layers = [changed(Dense(), neurons=neurons, activation=activation) for neurons in hidden]
     return Network.chain(*[Flatten()] * (takes != "features"), *layers)
+
+
+def with_linear_path(network: Network, *before: Layer) -> Network:
+    """A chain of layers, with these before them, beside a linear model."""
+    _, *hidden, _ = (node.layer for node, _ in network.in_order())
+    joined = Network.chain(Linear(), *before, *hidden, Concatenate(), last=network.output)
+    linear, start, join = *joined.ids[2:4], joined.ids[-1]
+    joined = joined.with_layer(INPUT, network[INPUT].layer)
+    return joined.unlinked((linear, start)).linked(INPUT, start).linked(linear, join)
 
 
 def _with_skips() -> Network:
@@ -72,7 +84,9 @@ TEMPLATES = {
         "The classic single neuron, which learns from its mistakes. It chooses between two classes.",
         lambda: Network.chain(last=Output("sign")),
     ),
-    "single_layer": Template("Single layer", "No hidden layer: linear or logistic regression.", lambda: plain([])),
+    "single_layer": Template(
+        "Single layer", "No hidden layer: the linear model, solved exactly.", lambda: Network.chain(Linear())
+    ),
     "one_hidden_layer": Template("One hidden layer", "The simplest network that can bend.", lambda: plain([32])),
     "deep": Template("Deep", "Four hidden layers, each building on the last.", lambda: plain([64, 64, 32, 32])),
     "skip_connections": Template(

@@ -57,8 +57,7 @@ def preprocessing(project: Project, without: np.ndarray | None = None) -> Prepro
     key = (
         design.columns,
         design.splitting,
-        design.network.ramps,
-        design.scaled,
+        design.network.input,
         design.network.is_pretrained,
         design.network.output.activation,
         project.test,

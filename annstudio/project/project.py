@@ -10,8 +10,7 @@ from annstudio.data.columns import Column
 from annstudio.data.series.plan import Forecasting
 from annstudio.data.split import Splitting
 from annstudio.data.table import Table
-from annstudio.network.layers import Input
-from annstudio.network.network import INPUT, Network
+from annstudio.network.network import Network
 from annstudio.project.start import Start
 from annstudio.project.teaching.steps import Lesson
 from annstudio.training.settings import Settings
@@ -57,9 +56,7 @@ class Design(Struct, frozen=True):
     @property
     def scaled(self) -> bool:
         """Whether numbers are scaled on their way in and out."""
-        first = self.network[INPUT].layer
-        assert isinstance(first, Input)
-        return first.scaled
+        return self.network.input.scaled
 
     def learns_like(self, other: Design) -> bool:
         """Whether they differ at most in the names of layers, and in which questions the person has answered."""

@@ -1,7 +1,7 @@
 """Looks for a better design within a time budget.
 
 1. Some rows are set aside. No candidate sees them, so the winner's score on them owes nothing to the search.
-2. The leading design is changed in one small way after another, and a change that helps is kept.
+2. The leading design is changed in one way after another, and a change that helps is kept.
 3. The leader meets the current design again, with a new split and new weights, in case its lead was luck.
 4. The winner, or else the current design, is trained on all the rows, with more copies if there is time.
 """
@@ -18,6 +18,7 @@ from msgspec import structs
 from annstudio.data.quantities import as_numbers
 from annstudio.data.split import periods
 from annstudio.errors import StudioError
+from annstudio.insight.explanations import importances
 from annstudio.progress import Progress, silent
 from annstudio.project.preprocessing import analysis_of, expected_seconds, preprocessing, split_of
 from annstudio.project.project import Design, Project
@@ -27,7 +28,7 @@ from annstudio.project.sources import recommended
 from annstudio.project.starting import from_random
 from annstudio.scoring import uncertainty
 from annstudio.scoring.evaluation import Evaluation
-from annstudio.search.variations import Variation, variations
+from annstudio.search.variations import Variation, variations, without_columns
 from annstudio.training.state import History
 from annstudio.training.training import Diverged
 from annstudio.workflow import Experiment, obstacle
@@ -69,6 +70,7 @@ class _Outcome:
     midway_loss: float
     seconds: float
     learned: bool
+    experiment: Experiment
 
 
 class Search:
@@ -165,6 +167,8 @@ class Search:
             theirs = yield from self._outcome(current.trial, rematch)
             if not (ours and theirs):
                 return bool(ours)
+            if not np.array_equal(ours.evaluation.rows, theirs.evaluation.rows):
+                return False
             pairs.append((ours, theirs))
             if self._stopped or self._spent + 6 * (leader.seconds + current.seconds) > self.seconds:
                 break
@@ -177,6 +181,7 @@ class Search:
             self._base, any(not column.discrete for column in preprocessing(self.project).encoder.columns)
         )
         yield from self._untried([lambda _: self._recommended()])
+        yield from self._untried([self._without_idle_columns])
         for change in changes:
             before = None
             while self._leader is not before:  # a change that helped is made again
@@ -200,6 +205,15 @@ class Search:
         to_finish = self._cost(self._base) + 2.4 * max(cost, self._leader.seconds)  # the rematch and the last training
         if self._spent + cost + to_finish < self.seconds:
             yield design
+
+    def _without_idle_columns(self, design: Design) -> Design:
+        assert self._leader
+        experiment = self._leader.experiment
+        if len(design.inputs) < 2:
+            return design
+        dataset = experiment.dataset
+        ranked = importances(experiment.result().model, dataset.values, dataset.truth, dataset.split)
+        return without_columns({one.column for one in ranked[1:] if not one.share}, design)
 
     def _recommended(self) -> Design:
         base = self._base.settings
@@ -229,12 +243,15 @@ class Search:
                     return None
                 if midway == math.inf and epoch > _CHECKED_AT * epochs:
                     midway = _least_loss(experiment.training.history)
-                    if rival and midway > _HOPELESS * rival.midway_loss:
+                    alike = rival and rival.trial.design.settings.loss == design.settings.loss
+                    if rival and alike and midway > _HOPELESS * rival.midway_loss:
                         return None
             found = experiment.judged()
         except Diverged:
             return None
         task, evaluation, seconds = found.task, found.evaluation, perf_counter() - started
+        if rival and not np.array_equal(evaluation.rows, rival.evaluation.rows):  # fewer columns can make rows alike
+            return None
         misses, findings = task.misses(evaluation.truth, evaluation.estimates), task.assess(evaluation, SET_ASIDE)
         if experiment.training.epoch > 0.6 * epochs:
             self._slowness *= (seconds * epochs / experiment.training.epoch / self._cost(design)) ** (
@@ -243,7 +260,7 @@ class Search:
         error = rival.trial.error * misses.mean() / max(rival.misses.mean(), 1e-30) if rival else 1.0
         trial = replace(trial, status="done", error=float(error), headline=findings.headline)
         midway = _least_loss(experiment.training.history) if midway == math.inf else midway  # it stopped early
-        return _Outcome(trial, evaluation, misses, midway, seconds, findings.grade != "poor")
+        return _Outcome(trial, evaluation, misses, midway, seconds, findings.grade != "poor", experiment)
 
     def _cost(self, design: Design) -> float:
         """The seconds that a trial is expected to take; infinite if it cannot train."""

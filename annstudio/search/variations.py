@@ -1,12 +1,13 @@
-"""The small changes to a design that the search tries. Each works on any network, and may leave it as it is."""
+"""The changes to a design that the search tries. Each works on any network, and may leave it as it is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 
 from msgspec.structs import replace
 
-from annstudio.network.layers import Dense, Dropout
+from annstudio.network.layers import Decorrelate, Dense, Dropout, Linear
 from annstudio.network.network import INPUT, OUTPUT, Network, Node
+from annstudio.network.templates import with_linear_path
 from annstudio.project.project import Design
 
 Variation = Callable[[Design], Design]
@@ -17,30 +18,55 @@ _LEAST_DECAY, _LEAST_L1 = 0.02, 3e-4
 
 
 def variations(design: Design, numbers: bool) -> list[Variation]:
-    """Those that most often help come first."""
-    ramps = [partial(_with_ramps, count) for count in (0, 16, 6, 40)] * numbers
+    """First what the recommended design cannot know, or saves time on; then smaller steps."""
+    ramps = [partial(_with_input, ramps=count) for count in (0, 16, 48)] * numbers
     return [
+        lambda design: _with_width(2, _scaled("epochs", 2.5, design)),
+        _with_other_path,
         *(ramps[:1] if design.network.ramps else ramps[1:2]),
-        partial(_scaled, "epochs", 2.5),
+        *[partial(_with_setting, name="loss", value="huber")] * all(c.kind == "number" for c in design.targets),
         partial(_with_l1, 4),
         partial(_with_decay, 4),
         partial(_with_dropout, _DROPOUT_STEP),
-        partial(_with_width, 2),
+        _deeper,
         partial(_scaled, "learning_rate", 0.35),
         partial(_with_activation, "relu"),
-        _deeper,
-        partial(_scaled, "epochs", 0.4),
-        partial(_with_dropout, -_DROPOUT_STEP),
-        partial(_scaled, "learning_rate", 2),
-        _shallower,
-        partial(_with_decay, 0.25),
-        partial(_with_l1, 0.25),
-        partial(_with_width, 0.5),
-        *ramps[2:],
-        partial(_scaled, "batch_size", 0.5),
-        partial(_with_activation, "tanh"),
         partial(_with_activation, "silu"),
+        _decorrelated,
+        *[partial(_with_input, softened=False)] * numbers,
+        *ramps[2:],
+        partial(_scaled, "epochs", 2.5),
+        partial(_with_dropout, -_DROPOUT_STEP),
+        _shallower,
+        partial(_with_width, 0.5),
     ]
+
+
+def without_columns(names: Collection[str], design: Design) -> Design:
+    columns = (replace(c, role="ignored") if c.name in names else c for c in design.columns)
+    return replace(design, columns=tuple(columns))
+
+
+def _with_other_path(design: Design) -> Design:
+    """With a linear path if it is a plain chain, or else without the one that it has."""
+    network = design.network
+    if linear := [node.id for node in network.nodes if isinstance(node.layer, Linear)]:
+        joins = [id for id in network.targets(linear[0]) if network[id].layer.joins]
+        links = tuple(link for link in network.links if linear[0] not in link or not joins)
+        return replace(design, network=replace(network, links=links).removed([linear[0], *joins]))
+    if len(network.links) != len(network.nodes) - 1 or network.preparers or network.blocks:
+        return design
+    return replace(design, network=with_linear_path(network))
+
+
+def _decorrelated(design: Design) -> Design:
+    network = design.network
+    if any(isinstance(node.layer, Decorrelate) for node in network.nodes) or network.preparers:
+        return design
+    first = next((id for id in network.targets(INPUT) if not isinstance(network[id].layer, Linear)), None)
+    if first is None:
+        return design
+    return _with_input(replace(design, network=network.inserted(Decorrelate(), (INPUT, first))), ramps=0)
 
 
 def _scaled(name: str, factor: float, design: Design) -> Design:
@@ -49,27 +75,20 @@ def _scaled(name: str, factor: float, design: Design) -> Design:
 
 
 def _with_decay(factor: float, design: Design) -> Design:
-    return _with_setting(design, "weight_decay", _stepped(design.settings.weight_decay, factor, _LEAST_DECAY))
+    return _with_setting(design, "weight_decay", max(design.settings.weight_decay * factor, _LEAST_DECAY))
 
 
 def _with_l1(factor: float, design: Design) -> Design:
-    return _with_setting(design, "l1", _stepped(design.settings.l1, factor, _LEAST_L1))
+    return _with_setting(design, "l1", max(design.settings.l1 * factor, _LEAST_L1))
 
 
-def _stepped(value: float, factor: float, least: float) -> float:
-    """Scales a penalty, switching it on or off where it is very small."""
-    if factor > 1:
-        return max(value * factor, least)
-    return value * factor if value * factor > least / 10 else 0.0
-
-
-def _with_setting(design: Design, name: str, value: float) -> Design:
-    value = value if isinstance(value, int) else float(f"{value:.2g}")
+def _with_setting(design: Design, name: str, value: float | str) -> Design:
+    value = float(f"{value:.2g}") if isinstance(value, float) else value
     return replace(design, settings=design.settings.updated(**{name: value}))
 
 
-def _with_ramps(count: int, design: Design) -> Design:
-    return replace(design, network=design.network.with_layer(INPUT, replace(design.network[INPUT].layer, ramps=count)))
+def _with_input(design: Design, **values: object) -> Design:
+    return replace(design, network=design.network.with_layer(INPUT, replace(design.network[INPUT].layer, **values)))
 
 
 def _with_width(factor: float, design: Design) -> Design:

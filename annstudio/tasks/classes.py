@@ -85,10 +85,11 @@ class Classes(Task, frozen=True):
     def recipe(cls, table: Table, targets: Sequence[Column], ramps: int) -> tuple[Network, Settings]:
         """Classes say less in each row than numbers do, so they get fewer ramps and are held back more."""
         rows, classes = len(table.frame), sum(table.levels(column.name) for column in targets)
-        width, middling = 64 if rows < (10_000 if classes < 10 else 2000) else 128, 1000 <= rows < 20_000
-        layers = Focus(), Dense(width, "silu"), Dropout(0.2 if middling else 0.1), Dense(width // 2, "silu")
+        few, middling = classes < 10, 1000 <= rows < 20_000
+        first, second = (128, 64) if rows >= (10_000 if few else 2000) else (48, 16 if few else 32)
+        layers = Focus(), Dense(first, "silu"), Dropout(0.2 if middling else 0.1), Dense(second, "silu")
         return Network.chain(*layers, first=Input.worth(min(ramps, rows // 150))), Settings(
-            learning_rate=0.025 if middling else 0.015 if rows < 1000 else 0.01,
+            learning_rate=0.02 if rows < 1000 else 0.035 if rows < 10_000 else 0.025 if middling else 0.01,
             l1=float(f"{min(0.6 / rows, 2e-7 * rows):.2g}"),
             weight_decay=0.3 if rows < 1000 else 0.1,
         )

@@ -15,9 +15,7 @@ from msgspec.structs import replace
 from annstudio import limits
 from annstudio.data.columns import Column
 from annstudio.data.encoder import Cells
-from annstudio.data.encodings.encoding import Note
 from annstudio.data.labels import Label
-from annstudio.data.reading.cells import quoted
 from annstudio.data.style import Style
 from annstudio.data.table import Table
 from annstudio.engine.evaluator import Inputs
@@ -58,7 +56,7 @@ class Setting(NamedTuple):
 class Answer(NamedTuple):
     """A column of `Model.predict`. With `labels`, its term gives a place among them."""
 
-    role: str  # predicted, probability, low or high; unusualness or unusual
+    role: str  # predicted, probability, low or high
     subject: str  # a target or a class
     term: Term
     style: Style = Style()
@@ -66,7 +64,7 @@ class Answer(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.role} {self.subject}" if self.subject else self.role
+        return f"{self.role} {self.subject}"
 
 
 class Task(Struct, frozen=True, dict=True, tag=True):
@@ -104,16 +102,6 @@ class Task(Struct, frozen=True, dict=True, tag=True):
     def styles(self) -> list[Style]:
         """For each estimate."""
         raise NotImplementedError
-
-    @property
-    def aim(self) -> str:
-        """It follows "to"."""
-        return f"predict {quoted(self.targets)}"
-
-    @property
-    def notes(self) -> Sequence[Note]:
-        """On an answer, where the encoder's are on a row's cells."""
-        return ()
 
     @property
     def rule(self) -> str:
@@ -201,21 +189,6 @@ class Task(Struct, frozen=True, dict=True, tag=True):
 
         `steps` are the mean estimates at each cut, `then` those at the cuts that count, `now` the latest truth.
         """
-        return self
-
-    def swinging(self, periods: Sequence[Evaluation], judged: Evaluation) -> Self:
-        """With a likely range that allows for how much the backtests' periods differed."""
-        return self
-
-    def steadied(self, judged: Evaluation, estimates: np.ndarray, scorers: float) -> Self:
-        """With errors that will be smaller, since only so many members scored each row and the model is all of them.
-
-        `estimates` are each member's for some rows.
-        """
-        return self
-
-    def as_measured(self) -> Self:
-        """Without those allowances, for rows that the finished model has answered."""
         return self
 
     @property

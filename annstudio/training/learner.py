@@ -5,18 +5,21 @@ from functools import partial
 
 import numpy as np
 
-from annstudio.engine.cores import LANES, together
+from annstudio.engine.cores import side_by_side
 from annstudio.engine.evaluator import Inputs
+from annstudio.engine.folding import folded
 from annstudio.engine.graph import Graph
 from annstudio.engine.program import Program
-from annstudio.engine.site import Call, Clock, aligned, run
+from annstudio.engine.site import Call, Clock, aligned
 from annstudio.training.losses import Loss
 from annstudio.training.optimisers import Optimiser, Vectors
+from annstudio.training.pace import MOST_SHARDS
 from annstudio.training.settings import Settings
 from annstudio.training.state import State
 
 SPLIT_STREAM, WEIGHTS_STREAM, ORDER_STREAM, CHANCE_STREAM = range(4)
 
+_FEW_ROWS = 32  # folding gains nothing on so few, and their working can then be shown whole
 _PICTURES_PER_PASS = 32
 _NUMBERS_PER_PASS = 2**22
 _AVERAGE_EVERY = 4
@@ -73,7 +76,7 @@ class Learner:
         state: State,
         members: slice,
         batch: int,
-        in_parallel: bool = False,
+        shards: int = 1,
     ) -> None:
         self._exercise, self._averaging = objective, settings.averaging
         self._weights, self._average = state.weights[members], state.average[members]
@@ -85,8 +88,8 @@ class Learner:
         self._wanted, self._outputs = (aligned((count, *objective.graph.output.shape, batch), dtype) for _ in range(2))
         self._change = aligned(self._weights.shape, dtype)
 
-        parts = self._parts(batch, LANES if in_parallel else 1)
-        lanes = min(LANES, len(parts))
+        parts = self._parts(batch, shards)
+        lanes = min(MOST_SHARDS if objective.graph.input.shape.kind == "picture" else shards, len(parts))
         totals = aligned((lanes, *self._weights.shape), dtype)
         self.gradients = totals[0]
         arrays = (self._weights, self.gradients, state.velocity[members], state.squares[members])
@@ -94,7 +97,7 @@ class Learner:
         flat += [np.tile(objective.graph.regularised(), count), totals.reshape(lanes, -1)[1:]]
         self._optimiser = Optimiser(settings, Vectors(*flat), lanes)
         passes = [self._lane_calls(lane, parts[lane::lanes], totals[lane]) for lane in range(lanes)]
-        self._calls = _side_by_side(passes) + _side_by_side(self._optimiser.lanes)
+        self._calls = side_by_side(passes) + side_by_side(self._optimiser.lanes)
 
     def learn(self, first_step: int, rates: np.ndarray, rows: np.ndarray, wanted: np.ndarray, out: np.ndarray) -> None:
         """Takes a step for each of rows (steps, members, batch), and records its outputs in `out`."""
@@ -122,6 +125,7 @@ class Learner:
 
     def _lane_calls(self, lane: int, parts: list[slice], total: np.ndarray) -> list[Call]:
         graph, inputs, loss = self._exercise.graph, self._exercise.inputs, self._exercise.loss
+        graph = folded(graph) if self._rows.shape[1] > _FEW_ROWS else graph
         gradients = total if len(parts) == 1 else np.zeros_like(total)
         start, programs = loss.start(graph), {}
         for size in {part.stop - part.start for part in parts}:
@@ -150,7 +154,3 @@ class Learner:
         for array in self._fading:
             np.greater(np.abs(array, self._change), _NEGLIGIBLE, self._change)
             array *= self._change
-
-
-def _side_by_side(lanes: list[list[Call]]) -> list[Call]:
-    return lanes[0] if len(lanes) == 1 else [partial(together, [partial(run, calls) for calls in lanes])]

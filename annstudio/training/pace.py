@@ -16,11 +16,12 @@ _PER_VALUE = 5e-10
 _PER_WEIGHT = 1.5e-9
 _PER_EPOCH = 2e-4
 
+MOST_SHARDS = 8
 _TURN = 0.02
 _WORTH_A_THREAD = 2e-4  # a step's seconds
 _WORTH_TWO_WAITS = 6e-4  # the seconds of a step's products, if the threads must meet twice in it
 _WORTH_SHARING_A_REPEAT = 1e-4  # two threads would only take turns at smaller calls
-_ROWS_TO_HALVE = 32  # with fewer, batch norm would see too few in each half
+_ROWS_IN_A_SHARD = 16  # batch norm needs at least so many
 _POINTS = 40  # the fewest that the curves of a long run should have
 
 
@@ -30,15 +31,15 @@ class Pace:
     steps_per_turn: int
     rows_per_point: int
     validation_rows: int  # the most that each member is checked on at each point of the curves
-    members_in_parallel: bool
-    rows_in_parallel: bool  # each core takes half of a batch, and then half of the weights
+    worth_a_thread: bool  # beside another training
+    member_shards: int
+    row_shards: int  # within each of those: each takes a share of a batch, and then of the weights
     seconds_per_epoch: float
 
     @classmethod
     def of(cls, graph: Graph, settings: Settings, rows: int) -> "Pace":
         """`rows` is how many each member trains on."""
         batch, members = settings.batch(rows), settings.members
-        in_passes = graph.input.shape.kind == "picture"  # which already keep both cores busy
         steps = -(-rows // batch)
         products = members * batch * graph.products * _PER_PRODUCT
         step = products + members * (batch * graph.row_size * _PER_VALUE + graph.size * _PER_WEIGHT)
@@ -46,15 +47,24 @@ class Pace:
         waits = graph.repeats * _WORTH_SHARING_A_REPEAT
         points = max(1, min(-(-_POINTS // (settings.epochs or _POINTS)), int(steps * step / 0.5), steps))
         rows_per_point = -(-steps // points) * batch
-        members_in_parallel = members > 1 and step > _WORTH_A_THREAD + waits and not in_passes
-        rows_in_parallel = members == 1 and batch >= _ROWS_TO_HALVE and products > _WORTH_TWO_WAITS + waits
-        shared = 0.65 if members_in_parallel or rows_in_parallel or in_passes else 1
+        member_shards = min(members, _shards(step / (_WORTH_A_THREAD + waits)))
+        row_shards = min(_shards(products / members / (_WORTH_TWO_WAITS + waits)), max(1, batch // _ROWS_IN_A_SHARD))
+        row_shards = min(row_shards, max(1, MOST_SHARDS // members))
+        shared = 0.65 if member_shards * row_shards > 1 else 1
         return cls(
             batch,
             max(1, int(_TURN / step)),
             rows_per_point,
             max(1000, rows_per_point // 8),
-            members_in_parallel,
-            rows_in_parallel,
+            2 * step > _WORTH_A_THREAD + waits,
+            member_shards,
+            row_shards,
             steps * step * shared + _PER_EPOCH,
         )
+
+
+def _shards(worth: float) -> int:
+    """`worth` is 1 where two threads begin to pay. Each doubling needs four times the work: more threads must wait
+    longer for Python's lock, and so need larger calls.
+    """
+    return min(MOST_SHARDS, 2 ** sum(worth > 4**power for power in range(3)))

@@ -1,6 +1,6 @@
 """The training loop. Watching, pausing or saving it never changes where it ends."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -9,14 +9,17 @@ import numpy as np
 
 from annstudio.data.split import Split
 from annstudio.engine.activations import Activate
-from annstudio.engine.cores import LANES, computing, together
+from annstudio.engine.cores import computing, together
 from annstudio.engine.evaluator import Evaluator
 from annstudio.engine.graph import Graph
+from annstudio.engine.site import run
 from annstudio.errors import StudioError
+from annstudio.progress import Progress, silent
 from annstudio.training.learner import ORDER_STREAM, WEIGHTS_STREAM, Correction, Learner, Objective
 from annstudio.training.losses import CrossEntropy
 from annstudio.training.pace import Pace
 from annstudio.training.settings import Settings
+from annstudio.training.solving import answers_at_once, solve
 from annstudio.training.state import History, State
 
 _WARM_UP = 0.03  # the share of a cosine schedule spent reaching the full rate
@@ -43,12 +46,18 @@ class Snapshot:
     gradients: np.ndarray
 
 
-def starting_state(objective: Objective, settings: Settings, split: Split) -> State:
+def starting_state(objective: Objective, settings: Settings, split: Split, progress: Progress = silent) -> State:
     """Random weights, with the last layer's biases set so that training begins from the best constant guess."""
     graph = objective.graph
     weights = graph.starting_weights(settings.members, np.random.default_rng([settings.seed, WEIGHTS_STREAM]))
-    if graph.steps[-2].start != "automatic":
-        return State.starting(weights)
+    if graph.steps[-2].start == "automatic":
+        _guess_constants(objective, split, weights)
+    solve(objective, split, weights, progress)
+    return State.starting(weights)
+
+
+def _guess_constants(objective: Objective, split: Split, weights: np.ndarray) -> None:
+    graph = objective.graph
     last_layer = graph.steps[-2].views(weights)["weights"]
     if isinstance(objective, Correction):
         last_layer[...] = 0
@@ -58,7 +67,12 @@ def starting_state(objective: Objective, settings: Settings, split: Split) -> St
             biases[:] = counts[1] - counts[0] if len(biases) == 1 else counts - counts.mean()
         elif graph.steps[-1].operation == Activate("relu"):  # which would otherwise be dead for half of the rows
             biases[:] = objective.targets[rows].mean(0)
-    return State.starting(weights)
+
+
+def turn_together(trainings: Sequence["Training"]) -> None:
+    """One turn of each, side by side where their steps are large enough to gain by that."""
+    with computing():
+        (together if all(each._pace.worth_a_thread for each in trainings) else run)([each._turn for each in trainings])
 
 
 class Training:
@@ -86,13 +100,12 @@ class Training:
         """Goes on with other values of the settings that are marked live."""
         self.settings = settings
         self._pace = pace = Pace.of(self.objective.graph, settings, self._rows)
-        lanes = LANES if pace.members_in_parallel else 1
+        shards = pace.member_shards
         self._groups = [
-            slice(a, b) for a, b in pairwise(-(-lane * settings.members // lanes) for lane in range(lanes + 1))
+            slice(*ends) for ends in pairwise(-(-n * settings.members // shards) for n in range(shards + 1))
         ]
         self._learners = [
-            Learner(self.objective, settings, self.state, group, pace.batch, pace.rows_in_parallel)
-            for group in self._groups
+            Learner(self.objective, settings, self.state, group, pace.batch, pace.row_shards) for group in self._groups
         ]
 
     def extend(self) -> None:
@@ -136,8 +149,7 @@ class Training:
     def __iter__(self) -> Iterator[float]:
         """Yields the epochs done."""
         while not self.finished:
-            with computing():
-                self._turn()
+            turn_together([self])
             yield self.epoch
 
     @property
@@ -150,6 +162,8 @@ class Training:
 
     def _turn(self) -> None:
         position, pace = self.state.position, self._pace
+        if not position.step and self._validation is not None and answers_at_once(self.objective.graph):
+            self._validate()  # the linear model alone may prove the best
         next_point = min(self._rows, (position.row // pace.rows_per_point + 1) * pace.rows_per_point)
         steps = min(pace.steps_per_turn, -(-(next_point - position.row) // pace.batch))
         rows = self._next_rows(steps)
@@ -205,11 +219,7 @@ class Training:
 
     def _add_point(self) -> None:
         position = self.state.position
-        loss = accuracy = np.nan
-        if self._validation is not None:
-            losses, accuracy = self._measure(self._evaluate(self._validation), self._validation_wanted)
-            loss = float(losses.mean())
-            self._keep_if_best(losses)
+        loss, accuracy = self._validate()
         training_accuracy = position.right_sum / position.rows_summed
         self.history.append(self.epoch, position.loss_sum / position.rows_summed, loss, training_accuracy, accuracy)
         position.loss_sum, position.right_sum, position.rows_summed = 0.0, 0.0, 0
@@ -220,6 +230,13 @@ class Training:
             self.history.append(self.epoch - back * self._pace.batch / self._rows, loss, np.nan, np.nan, np.nan)
             if not loss < self._hopeless:
                 break
+
+    def _validate(self) -> tuple[float, float]:
+        if self._validation is None:
+            return np.nan, np.nan
+        losses, accuracy = self._measure(self._evaluate(self._validation), self._validation_wanted)
+        self._keep_if_best(losses)
+        return float(losses.mean()), accuracy
 
     def _keep_if_best(self, losses: np.ndarray) -> None:
         """One stopping point for all members, since letting each pick its own would flatter the score.

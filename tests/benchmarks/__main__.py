@@ -5,7 +5,9 @@ import sys
 
 BENCHMARKS = [
     "accuracy",
+    "linear",
     "steps",
+    "cores",
     "honesty",
     "trust",
     "deciding",

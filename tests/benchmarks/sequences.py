@@ -96,8 +96,8 @@ def our_steps(cell, units, batch, windows, targets, lanes):
     graph.apply(Affine(AHEAD), graph.apply(Recur(cell, units), graph.input))
     objective, settings = Objective(graph, Windows(windows), targets, SquaredError()), Settings(batch_size=batch)
     state = State.starting(graph.starting_weights(1, np.random.default_rng(0)))
-    in_parallel = lanes > 1 and Pace.of(graph, settings, len(windows)).rows_in_parallel
-    learner = Learner(objective, settings, state, slice(0, 1), batch, in_parallel)
+    shards = Pace.of(graph, settings, len(windows)).row_shards if lanes > 1 else 1
+    learner = Learner(objective, settings, state, slice(0, 1), batch, shards)
     rows = np.arange(len(windows)).reshape(-1, 1, batch)
     wanted = objective.wanted(rows)
 

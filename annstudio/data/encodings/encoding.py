@@ -22,7 +22,6 @@ class Budget(NamedTuple):
     columns: int = 1  # that share the few notes which ordinary rows may get
     clock: str = ""  # the column along which new rows will come later
     scaled: bool = True  # or else amounts go in as they are
-    latest: np.ndarray | None = None  # under a split by time, marks the last few rows
 
 
 class Input(NamedTuple):

@@ -21,6 +21,7 @@ from annstudio.network.layers.layer import Ends, Layer
 from annstudio.network.layers.pictures import Augment, Convolution, Flatten, GlobalAverage, Pooling, Upsampling
 from annstudio.network.layers.pretrained import Pretrained
 from annstudio.network.layers.sequences import GRU, LSTM, Attention, CausalConvolution, LastStep, StepAverage
+from annstudio.network.layers.solved import Decorrelate, Linear
 from annstudio.network.layers.text import Words
 
 KINDS: list[type[Layer]] = kinds_in(__name__, Layer)
@@ -42,6 +43,7 @@ __all__ = [
     "CausalConvolution",
     "Concatenate",
     "Convolution",
+    "Decorrelate",
     "Dense",
     "Dropout",
     "Embedding",
@@ -53,6 +55,7 @@ __all__ = [
     "LastStep",
     "Layer",
     "LayerNorm",
+    "Linear",
     "Multiply",
     "Noise",
     "Output",

@@ -45,6 +45,15 @@ class Input(Layer, frozen=True):
             "the weights act on your own numbers, as in a textbook, but large ones make learning hard.",
         ),
     ] = True
+    softened: Annotated[
+        bool,
+        setting(
+            "Soften extremes",
+            "Draws in scaled numbers that lie more than three standard deviations out (soft clipping), so that a wild "
+            "cell cannot swamp the others. In a spectrum that would bend the curve.",
+            advanced=True,
+        ),
+    ] = True
 
     @classmethod
     def worth(cls, ramps: int) -> "Input":

@@ -29,12 +29,13 @@ def described(design: Design) -> dict[str, str]:
         "Start from": design.start.name if design.start else "Random",
         "Ramps per number": str(network.ramps),
         "Scale the numbers": _written(design.scaled, {}),
+        "Soften extremes": _written(network.input.softened, {}),
         "Output activation": network.output.summary or "Automatic",
         "Split": "Backtests" if design.forecast else ways[splitting.by],
         **_of_forecast(design.forecast),
     }
     if design.forecast:
-        del facts["Ramps per number"], facts["Scale the numbers"]
+        del facts["Ramps per number"], facts["Scale the numbers"], facts["Soften extremes"]
     settings: Any = msgspec.inspect.type_info(Settings)
     for field in settings.fields:
         facts[field.type.extra_json_schema["title"]] = _written(getattr(design.settings, field.name), field.type.extra)
@@ -98,6 +99,8 @@ def _written(value: Any, extra: dict[str, Any]) -> str:
         return "Yes" if value else "No"
     if value in extra.get("labels", {}):
         return str(extra["labels"][value])
+    if isinstance(value, str):
+        return value.replace("_", " ").capitalize()
     return f"{100 * value:.3g}%" if extra.get("percent") else f"{value:,}" if isinstance(value, int) else f"{value:g}"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from annstudio.engine.activations import Activate
 from annstudio.facts import fact
-from annstudio.network.layers import Focus
+from annstudio.network.layers import Decorrelate, Focus, Linear
 from annstudio.pretrained.catalogue import RELEASES
 from annstudio.project.prose.descriptions import NO_LAYERS, layers_in_words
 from annstudio.project.runs import SET_ASIDE, Run
@@ -52,6 +52,9 @@ def _network(run: Run) -> list[str]:
         "It had no hidden layer." if layers == NO_LAYERS else f"Its hidden layers were: {layers}.",
         *(f"Pretrained stands for {RELEASES[n].credit}, frozen. {RELEASES[n].method}" for n in model.encoder.releases),
         "Focus multiplies each input by a learned factor." * (Focus.title in layers),
+        "Linear model is ridge regression or the lasso, solved exactly before the other layers trained, with the "
+        "penalty that had the least leave-one-out error on that network's training rows." * (Linear.title in layers),
+        "Decorrelate gives whitened principal components of those rows." * (Decorrelate.title in layers),
         "Words is that ridge regression, which was fitted before the other layers, and whose weights are not counted "
         "below. Each row's score came from the four of five folds that it was not in." * bool(model.encoder.texts),
         f"Its {output} output layer gave {model.task.head.gives}.",
@@ -97,7 +100,7 @@ def _training(run: Run) -> list[str]:
 def _stopping(run: Run) -> str:
     ran = f"Training ran for {run.state.position.epoch:,} epochs{' and was stopped by hand' * (not run.finished)}"
     if not run.kept_epoch:
-        return f"{ran}."
+        return f"{ran}." + " Early stopping kept the starting weights." * (run.kept_epoch == 0)
     which = (
         "the last whose mean validation loss was within half a standard error of the lowest"
         if run.design.settings.members > 1
@@ -112,8 +115,9 @@ def _validation(run: Run) -> list[str]:
     way = f"grouped by “{splitting.column}”" if grouped else "stratified by the target, with duplicates kept together"
     groups = len(np.unique(run.evaluation.groups)) if source.key in ("tested.groups", "tested.unseen") else None
     scheme = f"{_scheme(settings, groups)}, {way}"
-    beside = f"For {'early stopping' if run.kept_epoch else 'the learning curves'} it used {scheme}." * bool(
-        settings.holdout
+    beside = (
+        f"For {'early stopping' if run.kept_epoch is not None else 'the learning curves'} it used {scheme}."
+        * bool(settings.holdout)
     )
     searched = "The design was chosen by an automatic search, from which {} withheld; only rows from there were scored."
     if source.key == "tested.later" or (source == SET_ASIDE and run.design.clock):
@@ -131,7 +135,7 @@ def _validation(run: Run) -> list[str]:
         f"It was scored by {scheme}." * bool(settings.holdout),
         "Each prediction that was scored came only from networks that had not trained on it (out-of-fold)."
         * bool(settings.holdout and settings.members > 1),
-        "The same validation data chose the stopping epoch." * bool(run.kept_epoch),
+        "The same validation data chose the stopping epoch." * (run.kept_epoch is not None),
         searched.format("a quarter of the data was") * (source == SET_ASIDE),
     ]
 

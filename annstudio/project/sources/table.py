@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from msgspec.structs import replace
 
 from annstudio.data import reading
 from annstudio.data.columns import Column
@@ -22,22 +21,19 @@ from annstudio.data.shaping.made import Made, needed_for
 from annstudio.data.shaping.shaped import made_in, shaping_of, with_made
 from annstudio.data.stacking import stacked
 from annstudio.data.table import Choices, Table
-from annstudio.data.table_encoder import TableEncoder, budget_for
+from annstudio.data.table_encoder import TableEncoder
 from annstudio.errors import StudioError
 from annstudio.facts import Fact, fact
-from annstudio.network.layers import Pretrained, Words
 from annstudio.pretrained import e5
 from annstudio.progress import Progress
 from annstudio.project.evidence import evidence_in, examined
 from annstudio.project.giveaways import without_giveaways
 from annstudio.project.memory import remembered
 from annstudio.project.project import Design, Project
+from annstudio.project.recipe import recipe
 from annstudio.project.sources.source import Examples, Source
-from annstudio.tasks import task_for
 
-_MOST_RAMPS, _RAMPS_IN_ALL = 32, 320
 _MANY_COPIES = 20
-_MOST_PRODUCTS = 2.5e12  # going forward, over the whole run: under two minutes on two cores
 
 
 class TableSource(Source):
@@ -63,31 +59,7 @@ class TableSource(Source):
         return reading.reread(self.project.data, self.project.data.reading.choices, progress)
 
     def recommended(self) -> Design:
-        """The task chooses the layers, and the table's size how long they train."""
-        table, design = self.project.data, self.project.design
-        rows, most = len(table.frame), budget_for(design.inputs, 0).labels
-        labels = [min(table.levels(c.name), most) for c in design.inputs if ENCODINGS[c.kind].field == "label"]
-        numbers = len(design.inputs) - len(labels) - len(self._texts)
-        ramps = min(_MOST_RAMPS, _RAMPS_IN_ALL // numbers) if numbers else 0
-        network, settings = task_for(table, design.targets).recipe(table, design.targets, ramps)
-        network = network.prepared_by([Words(), *[Pretrained()] * design.network.is_pretrained] * bool(self._texts))
-        members = 8 if rows < 20_000 else 4
-        outputs = sum(table.levels(c.name) for c in design.targets if ENCODINGS[c.kind].discrete)
-        widths = [getattr(node.layer, "neurons", 0) for node in network.nodes]
-        widths = [numbers * (1 + network.ramps) + sum(labels), *filter(None, widths), outputs]
-        rows_seen = min(
-            max(35_000, 320 * rows**0.75), _MOST_PRODUCTS / members / max(1, np.dot(widths[1:], widths[:-1]))
-        )
-        settings = replace(
-            settings,
-            epochs=max(2, min(300, int(float(f"{rows_seen / rows * members / (members - 1):.2g}")))),
-            batch_size=64 if rows < 1000 else 128 if rows < 20_000 else 256 if rows < 200_000 else 512,
-            schedule="cosine",
-            averaging=True,
-            members=members,
-            holdout=1 / members,
-        )
-        return replace(design, network=network, settings=settings)
+        return recipe(self.project.data, self.project.design)
 
     @property
     def release(self) -> str:

@@ -30,6 +30,7 @@ from annstudio.ui.pages.data.editors import ColumnEditor, Editor, RuleEditor
 from annstudio.ui.pages.data.forecast_bar import ForecastBar
 from annstudio.ui.pages.data.inspector import Inspector
 from annstudio.ui.pages.data.rows import Rows
+from annstudio.ui.pages.data.spectra import Spectra
 from annstudio.ui.pages.questions import Questions
 from annstudio.ui.state.document import Document
 from annstudio.ui.storage.source_watch import read_again
@@ -50,7 +51,7 @@ from annstudio.ui.widgets import (
     row,
 )
 
-COLUMNS, ROWS, READING, CHANGES = range(4)
+COLUMNS, ROWS, READING, CHANGES, SPECTRA = range(5)
 _TINTS = {"target": "accent", "ignored": "faint", "input": "text"}
 
 
@@ -68,7 +69,7 @@ class TableView(Box):
         self.tabs, self.search = Tabs(), QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
         self.columns, self.rows, self.decisions = ColumnList(), Rows(), Decisions(self._reread)
         self.inspector, self._views = Inspector(), QStackedWidget()
-        self.changes = Changes(document)
+        self.changes, self.spectra = Changes(document), Spectra(document)
         self.rule_editor, self.column_editor = RuleEditor(document), ColumnEditor(document, self._show_column)
         self.edit_menu = MenuButton("Edit table", self._fill_menu, "quiet", "pencil-simple")
         self._lay_out()
@@ -90,7 +91,7 @@ class TableView(Box):
 
     def _lay_out(self) -> None:
         tabs = {"Columns": self.columns, "Rows": self.rows, "How it was read": self.decisions, "Changes": self.changes}
-        for title, view in tabs.items():
+        for title, view in (tabs | {"Spectra": self.spectra}).items():
             self.tabs.addTab(title)
             self._views.addWidget(view)
         self.tabs.setUsesScrollButtons(False)
@@ -143,10 +144,11 @@ class TableView(Box):
         decided = len(table.reading.decisions)
         self.tabs.setTabText(READING, "How it was read" + f" ({decided:,})" * bool(decided))
         self.tabs.setTabVisible(READING, bool(table.reading.origin.path or table.reading.origin.text))
-        if not self.changes.count and self.tabs.currentIndex() == CHANGES:
-            self.tabs.setCurrentIndex(COLUMNS)
+        for tab, is_called_for in ((CHANGES, self.changes.count), (SPECTRA, self.spectra.names)):
+            if not is_called_for and self.tabs.currentIndex() == tab:
+                self.tabs.setCurrentIndex(COLUMNS)
+            self.tabs.setTabVisible(tab, bool(is_called_for))
         self.tabs.setTabText(CHANGES, f"Changes ({self.changes.count:,})")
-        self.tabs.setTabVisible(CHANGES, self.changes.count > 0)
         self._job.cancel()
         if self.stats.columns != project.columns:
             self.stats = replace(self.stats, columns=(), giveaways={})

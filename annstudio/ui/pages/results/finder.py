@@ -15,10 +15,10 @@ from annstudio.ui.pages.results.section import Figure, restore_design
 from annstudio.ui.state.document import Document
 from annstudio.ui.widgets import Box, Button, Label, Notice, Segmented, column, counted, row
 
-_BUDGETS = {30: "30 seconds", 120: "2 minutes", 600: "10 minutes", 3600: "1 hour"}
+_BUDGETS = {30: "30 seconds", 120: "2 minutes", 600: "10 minutes"}
 _SHOWN, _FRAME_SECONDS = 8, 0.2
 _ABOUT = (
-    "It tries other widths, depths, activations, rates and regularisation, and drops poor ones early. "
+    "It tries larger and longer training, fewer columns, a linear path, another loss and other preparation. "
     "The winner is scored on rows that the search never saw, so luck cannot flatter it."
 )
 

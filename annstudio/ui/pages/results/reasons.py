@@ -6,11 +6,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from annstudio.insight.explanations import Importance, WhatIf, what_if
+from annstudio.project.recipe import spectrum_in
 from annstudio.ui import theme
 from annstudio.ui.pages.page import PartPage
 from annstudio.ui.pages.results import drawings
 from annstudio.ui.pages.results.chart import Chart
 from annstudio.ui.pages.results.section import Figure, in_pairs
+from annstudio.ui.pages.results.spectra import importance_drawing
 from annstudio.ui.pages.results.words import PushingWords
 from annstudio.ui.state.document import Document
 from annstudio.ui.widgets import Box, Choice, Label, Notice, column
@@ -33,8 +35,9 @@ class Reasons(PartPage):
         self._what_if = Figure("What if", "", self.chart, self.labels, None, controls=[self.column, self.which])
         self.chart.setMinimumHeight(300)
         self._figures = Box(in_pairs(self._weights, self._what_if))
-        self.words = PushingWords()
-        self.setLayout(column(self.notice, self.words, self._figures, gap=theme.M))
+        self.words, self.along = PushingWords(), Chart("Importance along the spectrum")
+        self._along = Figure("Along the spectrum", "", self.along)
+        self.setLayout(column(self.notice, self.words, self._along, self._figures, gap=theme.M))
         self.bars.setCursor(Qt.CursorShape.PointingHandCursor)
         self.bars.clicked.connect(self._vary)
         self.column.edited.connect(self._vary)
@@ -44,6 +47,8 @@ class Reasons(PartPage):
         project, run = self.document.project, self.run
         usable = bool(project and run and run.has_data_of(project) and run.model.encoder.columns)
         self.words.set_model(self.document.model if run else None)
+        if not (usable and run and run.model.weights is self._explained):
+            self._along.hide()
         if run and len(run.model.encoder.columns) == len(run.model.encoder.texts) == 1:  # its words say it all
             self._figures.hide()
             self.notice.say("")
@@ -71,6 +76,14 @@ class Reasons(PartPage):
         self._weights.caption.setText(drawings.IMPORTANCE_CAPTION + more)
         self.waiting.hide()
         self.bars.set_bars(bars)
+        if (
+            (project := self.document.project)
+            and self.run
+            and (names := spectrum_in(project.data, self.run.design.columns))
+        ):
+            self.along.set_drawing(importance_drawing(ranked, names))
+            self._along.caption.setText(self.along.drawing.caption)
+            self._along.show()
         texts = {text.name for text in self.document.model.encoder.texts} if self.document.model else set()
         varied = [one.column for one in ranked if one.column not in texts]
         self.column.set_choices({name: name for name in varied})

@@ -20,6 +20,7 @@ from annstudio.project.project import Project
 from annstudio.project.prose.descriptions import described
 from annstudio.project.prose.methods import methods, parameters_of
 from annstudio.project.prose.statistics import Statistics, statistics
+from annstudio.project.recipe import spectrum_in
 from annstudio.project.runs import Run
 from annstudio.scoring.evaluation import Evaluation
 from annstudio.tasks.classes import Classes
@@ -34,6 +35,7 @@ from annstudio.ui.pages.results.chart import Chart
 from annstudio.ui.pages.results.drawings import Cells, Drawing
 from annstudio.ui.pages.results.lesson_report import lesson_parts
 from annstudio.ui.pages.results.responses import Responses, responses
+from annstudio.ui.pages.results.spectra import importance_drawing
 from annstudio.ui.pages.results.typesetting import (
     KINDS,
     Image,
@@ -125,6 +127,8 @@ def contents_of(project: Project, run: Run, progress: Progress) -> Contents:
         drawn += forecast_drawings.report_drawings(run, panel)
     summary = statistics(project, run, portion(progress, 0, 0.2)) if same_data and not panel else None
     ranked = importances_of(project, run, portion(progress, 0.2, 1)) if same_data and model.encoder.columns else []
+    if ranked and (curve := spectrum_in(project.data, run.design.columns)):
+        drawn.append(importance_drawing(ranked, curve))
     names = [one.column for one in ranked] or list(model.encoder.named)
     names = [name for name in names if model.encoder.named[name].field != "text"]
     data, curves = _data_cells(project if same_data else None, run), responses(model, names) if names else None
