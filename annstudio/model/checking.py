@@ -132,6 +132,8 @@ def _ungrown(task: Task) -> Task:
 
 
 def _true_values(model: "Model", rows: NewRows, mapping: Mapping[str, str] | None) -> dict[str, Any]:
+    if not model.task.targets:
+        raise NoTruth(f"This model is made to {model.task.aim}, so it has no true answers to be checked against.")
     try:
         return align(model.encoder.labels_in(rows, model.task.targets), model.expected_targets, mapping).values
     except MissingColumns as lack:

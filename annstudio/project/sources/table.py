@@ -125,7 +125,8 @@ class TableSource(Source):
         return {name: rows for name, rows in found.items() if len(rows)}
 
     def _lacks_target(self, table: Table) -> np.ndarray:
-        return np.any([pd.isna(table.series[column.name].array) for column in self.project.design.targets], 0)
+        gaps = [pd.isna(table.series[column.name].array) for column in self.project.design.targets]
+        return np.any([np.zeros(len(table.frame), bool), *gaps], 0)
 
     def labelled(self) -> np.ndarray:
         design = self.project.design
