@@ -45,6 +45,21 @@ def boosting(x, y, classifies):
     return lambda new: learner.predict(_as_categories(new, x))
 
 
+def catboost(x, y, classifies):
+    from catboost import CatBoostClassifier, CatBoostRegressor
+
+    labels = list(x.select_dtypes(exclude="number"))
+
+    def worded(frame):  # it takes no gaps in categories
+        return frame.assign(**{name: frame[name].astype(object).fillna("").map(str) for name in labels})
+
+    learner = (CatBoostClassifier if classifies else CatBoostRegressor)(
+        random_seed=0, silent=True, allow_writing_files=False
+    )
+    learner.fit(worded(x), np.asarray(y), cat_features=labels)
+    return lambda new: learner.predict(worded(new)).ravel()
+
+
 def real_mlp(x, y, classifies):
     from pytabkit import RealMLP_TD_Classifier, RealMLP_TD_Regressor
 
@@ -58,6 +73,7 @@ def real_mlp(x, y, classifies):
 PEERS = {
     "linear": linear,
     "boosting": boosting,
+    "CatBoost": catboost,
     "MLP": scikit_learn_mlp,
     "MLP, target scaled": scikit_learn_mlp_scaled,
     "RealMLP": real_mlp,
