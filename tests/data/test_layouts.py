@@ -275,3 +275,8 @@ def test_dates_above_amounts_are_names(form, above, count):
     names = ["shop", *pd.date_range("2021", periods=6, freq="ME").strftime(form)]
     rows = [[f"shop {n}", *range(n, n + 42, 7)] for n in range(count)]
     check(lines(*above, names, *rows), names, rows)
+
+
+def test_amounts_of_eight_digits_are_no_dates():
+    rows = [["a", 19987071, 20595360], ["b", 172006362, 174504898], ["c", 1272915272, 1280428583]]
+    check(lines(["land", "1999", "2000"], *rows), ["land", "1999", "2000"], rows)

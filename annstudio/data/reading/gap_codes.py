@@ -57,7 +57,7 @@ def _at_start(levels: np.ndarray, counts: np.ndarray) -> dict[float, float]:
 
 def _prior(code: float, counts: np.ndarray, others: np.ndarray, nearest_count: int) -> float:
     """`code` is the innermost of the codes, which `counts` are of, and `others` start with the nearest."""
-    count = counts.sum() if code < 0 <= others[0] else counts.max()  # as -7, -8 and -9 for three reasons
+    count = counts.sum() if code < 0 <= others[0] and counts.min() > 1 else counts.max()  # as -7, -8, -9
     step, many, repeated = abs(others[0] - code), len(others) > FEW_LEVELS, count >= REPEATED
     distance, only_negative = step / abs(others[-1] - others[0]), code < 0 <= others[0]
     spike = many and count >= SPIKE * nearest_count

@@ -32,6 +32,7 @@ _UNIT = re.compile(
 )
 
 _PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+_DATE_IN_DIGITS = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d|(0[1-9]|1[0-2])\.(19|20)\d\d")
 
 Row = tuple[str, ...]
 
@@ -55,6 +56,10 @@ def is_comment(row: Row) -> bool:
 def is_word(text: str) -> bool:
     """Not a limit such as "<0.3", which may be a value or a name."""
     return bool(text) and not (text.lower() in GAP_MARKS or text in DITTOS or is_value(text.lstrip("<>≤≥= ")))
+
+
+def _is_date(text: str) -> bool:
+    return bool(_DATE_IN_DIGITS.fullmatch(text) if _PLAIN_NUMBER.fullmatch(text) else date_shape(text))
 
 
 @dataclass
@@ -95,12 +100,12 @@ class FirstRows:
 
     def names_periods(self, row: Row) -> bool:
         """Whether it has dates above most of the columns of amounts."""
-        return sum(bool(date_shape(row[at])) for at in self._amounts) > max(1, len(self._amounts) / 2)
+        return sum(_is_date(row[at]) for at in self._amounts) > max(1, len(self._amounts) / 2)
 
     @cached_property
     def _amounts(self) -> list[int]:
         late = [row for row in self.rows if self.is_wide(row)][-3:]
-        return [at for at in self.valued if sum(bool(date_shape(row[at])) for row in late) <= len(late) / 2]
+        return [at for at in self.valued if sum(_is_date(row[at]) for row in late) <= len(late) / 2]
 
     def recurs(self, row: Row) -> bool:
         """Whether the row's words come again in their columns, as categories do and names do not."""
