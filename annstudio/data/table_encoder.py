@@ -71,9 +71,10 @@ class TableEncoder(Encoder, frozen=True):
         made: tuple[Made, ...] = (),
         subjects: np.ndarray | None = None,
         scaled: bool = True,
+        softened: bool = True,
     ) -> "TableEncoder":
         """`made` are those that the columns need. With `subjects`, a label that only one has counts as a single row."""
-        budget, sources = budget_for(columns, ramps, clock)._replace(scaled=scaled), sources_of(made)
+        budget, sources = budget_for(columns, ramps, clock)._replace(scaled=scaled, softened=softened), sources_of(made)
         kinds = {column.name: column.kind for column in columns}
         operands = {name for own in sources.values() for name in own}
         extra = tuple(name for name in table.series if name in operands and name not in kinds)

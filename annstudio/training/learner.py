@@ -116,11 +116,12 @@ class Learner:
             if step % _FLUSH_EVERY == _FLUSH_EVERY - 1:
                 self._flush()
 
-    def _parts(self, batch: int, fewest: int) -> list[slice]:
+    def _parts(self, batch: int, shards: int) -> list[slice]:
         """A batch too large for the cache goes through in several passes."""
         graph = self._exercise.graph
         largest = max(32, _NUMBERS_PER_PASS // (len(self._weights) * graph.row_size))
-        passes = max(fewest, -(-batch // (_PICTURES_PER_PASS if graph.input.shape.kind == "picture" else largest)))
+        passes = -(-batch // (_PICTURES_PER_PASS if graph.input.shape.kind == "picture" else largest))
+        passes = -(-passes // shards) * shards
         return [slice(index * batch // passes, (index + 1) * batch // passes) for index in range(passes)]
 
     def _lane_calls(self, lane: int, parts: list[slice], total: np.ndarray) -> list[Call]:

@@ -93,6 +93,13 @@ def test_a_faint_substance_is_found_in_spectra_and_the_single_layer_template_is_
     assert found.score < 1.15 * found.linear
 
 
+def test_an_extreme_spectrum_is_not_bent():
+    frame = spectra()
+    bright = frame[:5] + 6 * (frame.columns != "y")
+    answers = annstudio.train(frame, "y", epochs=5).predict(bright)
+    assert answers["predicted y"].to_numpy() == pytest.approx(frame.y[:5], abs=0.1)
+
+
 def test_only_tables_that_call_for_it_get_a_linear_path():
     x, y = sparse(400, 6, noise=0.05)
     assert Linear in kinds(project_from(table(x, y), "y"))

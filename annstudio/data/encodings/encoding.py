@@ -22,6 +22,7 @@ class Budget(NamedTuple):
     columns: int = 1  # that share the few notes which ordinary rows may get
     clock: str = ""  # the column along which new rows will come later
     scaled: bool = True  # or else amounts go in as they are
+    softened: bool = True
 
 
 class Input(NamedTuple):

@@ -21,6 +21,7 @@ _FALSE_NOTES = 0.004  # the share of ordinary rows that may fall outside `near` 
 _LEAST_MARGIN, _MOST_MARGIN = 0.03, 0.5  # shares of the range
 _FILE_ROWS = 20
 _OTHER_UNIT = 1.5  # the least factor between units
+_FARTHEST = 20.0  # standard deviations, where extremes are not softened
 _LARGEST = 1e15  # unscaled; more would overflow the network's sums
 
 
@@ -45,6 +46,7 @@ class Number(Encoding, frozen=True):
     quartiles: tuple[float, float, float] | None = None  # of the sizes of its values, apart from zeros
     held: bool = False  # it is a time: past the end of training the network sees the end, and the task adds any trend
     scaled: bool = True  # or else the network is given the number itself, and the median for a gap
+    softened: bool = True  # or else it is scaled but not squashed
 
     @classmethod
     def suits(cls, cells: pd.Series, format: ColumnFormat) -> bool:
@@ -64,9 +66,13 @@ class Number(Encoding, frozen=True):
             centre, spread = low / 2 + high / 2, high / 2 - low / 2
         whole = bool((sample == np.rint(sample)).all())
         scaled = budget.scaled or cls.field == "date"  # nobody wants the days since 1970
-        seen = STEPS["squash"]((sample - centre) / spread) if scaled else sample.clip(-_LARGEST, _LARGEST)
+        seen = (sample - centre) / spread if scaled else sample.clip(-_LARGEST, _LARGEST)
+        if scaled:
+            seen = STEPS["squash"](seen) if budget.softened else seen.clip(-_FARTHEST, _FARTHEST)
         knots = _knots(seen, budget.ramps) if budget.ramps else ()
-        fitted = cls(name, format, median, centre, spread, low, high, whole, gaps, knots, scaled=scaled)
+        fitted = cls(
+            name, format, median, centre, spread, low, high, whole, gaps, knots, scaled=scaled, softened=budget.softened
+        )
         if name == budget.clock or cls.field == "date":
             return replace(fitted, held=True)
         below, above = (_margin(side, high - low, len(known), budget.columns) for side in (-sample[::-1], sample))
@@ -88,8 +94,12 @@ class Number(Encoding, frozen=True):
     @property
     def method(self) -> list[str]:
         ramps = ["each was also coded as piecewise-linear ramps"] * bool(self.knots)
-        how = "centred, scaled and softly clipped" if self.scaled else "not scaled"
-        return [f"numbers were {how}", *ramps, *["missing values were flagged"] * self.gaps]
+        how = "centred, scaled and softly clipped" if self.softened else "centred and scaled"
+        return [
+            f"numbers were {how if self.scaled else 'not scaled'}",
+            *ramps,
+            *["missing values were flagged"] * self.gaps,
+        ]
 
     def read(self, values: Any) -> np.ndarray:
         return as_numbers(np.asarray(values))
@@ -97,11 +107,10 @@ class Number(Encoding, frozen=True):
     def inputs(self, x: Term) -> Sequence[Input | OneHot]:
         seen = term("where", x > self.high, self.high, x) if self.held else x
         if self.scaled:
-            seen = term("squash", term("scale", seen, self.centre, self.spread))
+            seen = term("scale", seen, self.centre, self.spread)
+            seen = term("squash", seen) if self.softened else _clipped(seen, _FARTHEST)
         else:
-            seen = term(
-                "minimum", term("maximum", term("where", term("gap", x), self.median, seen), -_LARGEST), _LARGEST
-            )
+            seen = _clipped(term("where", term("gap", x), self.median, seen), _LARGEST)
         inputs = [Input(self.name, seen, knots=self.knots)]
         if self.gaps:
             inputs.append(Input(f"{self.name} is missing", term("where", term("gap", x), 1, 0), tier=1))
@@ -143,6 +152,10 @@ class Number(Encoding, frozen=True):
         require_scale(self.spread, self.centre, self.median, self.low, self.high, *self.knots, *self.near or ())
         require(not self.quartiles or 0 < self.quartiles[0] < self.quartiles[2], "quartiles rise")
         require(self.low <= self.high and all(a < b for a, b in pairwise(self.knots)), "ranges and knots rise")
+
+
+def _clipped(x: Term, most: float) -> Term:
+    return term("minimum", term("maximum", x, -most), most)
 
 
 def _spread(ordered: np.ndarray) -> float:

@@ -210,7 +210,10 @@ class TableSource(Source):
         part, made = self.project.data.part(rows, self._with_operands(inputs)), self._made_for(inputs)
         design = self.project.design
         subjects = self.groups()[rows] if design.splitting.by == "group" else None
-        encoder = TableEncoder.fit(part, inputs, design.network.ramps, design.clock, made, subjects, design.scaled)
+        first = design.network.input
+        encoder = TableEncoder.fit(
+            part, inputs, first.ramps, design.clock, made, subjects, first.scaled, first.softened
+        )
         if not encoder.names:
             raise StudioError("Each value of the input columns has too few rows to learn from. Add another input.")
         return encoder
