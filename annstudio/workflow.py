@@ -22,6 +22,7 @@ from annstudio.model.model import Model
 from annstudio.model.provenance import Provenance
 from annstudio.network.analysis import compiled
 from annstudio.progress import Progress, portion, silent
+from annstudio.project import unseen
 from annstudio.project.cautions import cautions
 from annstudio.project.dataset import Dataset, check_size, dataset_of
 from annstudio.project.edits import with_settings
@@ -29,6 +30,7 @@ from annstudio.project.preprocessing import preprocessing, split_of
 from annstudio.project.project import Project, TypedWeight
 from annstudio.project.runs import Run, fingerprint
 from annstudio.project.sources import source_of
+from annstudio.project.starting import carried
 from annstudio.project.words import taught
 from annstudio.scoring.evaluation import all_judged_rows
 from annstudio.training.learner import Objective
@@ -91,6 +93,7 @@ class Experiment:
         own = judge.OWN_SHARE if self._is_backtested else 1
         dataset = dataset_of(project, portion(progress, 0, 0.5 * own), without, encoder, task, earlier)
         if test is not None:
+            test = unseen.unseen_among(project, test)
             dataset = dataclasses.replace(dataset, split=dataclasses.replace(dataset.split, test=test))
         self.dataset = dataset
         if earlier and not np.isin(earlier.rows, all_judged_rows(dataset.split)).all():
@@ -102,6 +105,7 @@ class Experiment:
                 self.training.extend()
         else:
             state = starting_state(objective, project.settings, dataset.split, portion(progress, 0.5 * own, own))
+            state = carried(project, dataset.preprocessing, objective.graph, state)
             type_in(objective, state, project.design.weights)
             self.training = Training(objective, dataset.split, project.settings, state)
         self._judge = judge(project, dataset, self.training)
@@ -171,7 +175,8 @@ class Experiment:
         findings = replace(task.assess(evaluation, source, cautions(self.project)), advice=advice)
         design = replace(self.project.design, settings=training.settings)
         data, notes = self.project.data, after.model.provenance.notes if after else ""
-        known = familiarity, census, Provenance(date.today(), Path(data.reading.origin.path).name, notes)
+        before = design.start.name if design.start else "", unseen.sieves(self.project, dataset.learned)
+        known = familiarity, census, Provenance(date.today(), Path(data.reading.origin.path).name, notes, *before)
         model = Model(design.network, design.settings, encoder, task, findings, training.best_weights, *known)
         progress_made = (training.history.copy(), training.state.copy(), training.finished, self.seconds)
         run = Run(design, fingerprint(self.project), model, evaluation, *progress_made)
@@ -190,10 +195,10 @@ def train_project(project: Project, progress: Progress = silent) -> Run:
 def importances_of(project: Project, run: Run, progress: Progress = silent) -> list[Importance]:
     """For a run on the project's table, whatever has become of the design since."""
     project = dataclasses.replace(project, design=run.design)
-    task = run.model.task
-    split = split_of(project, task, earlier=run.evaluation)
+    task = (run.whole or run).model.task
+    split = unseen.fair_split(project, split_of(project, task, earlier=run.evaluation), task)
     _, values = taught(project, run.model.encoder, task, split, progress)
-    return importances(run.model, values, task.truth(values), split, progress)
+    return importances(run.model, values, run.model.task.truth(values), split, progress)
 
 
 def _check(project: Project) -> None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from annstudio.network.layers import Concatenate, Dense, Embedding, Layer, SelectColumns
 from annstudio.network.network import INPUT, OUTPUT, Network
 
-_BRANCHES: dict[str, list[Layer]] = {
+BRANCHES: dict[str, list[Layer]] = {
     "numbers": [SelectColumns("numbers"), Dense(32)],
     "categories": [SelectColumns("categories"), Embedding()],
     "text": [SelectColumns("text")],
@@ -20,7 +20,7 @@ def by_column(groups: Sequence[str]) -> Network:
     network, lasts = Network(links=()), []
     for group in groups:
         last = INPUT
-        for layer in _BRANCHES[group]:
+        for layer in BRANCHES[group]:
             id, name = network.next_id, group.capitalize() * isinstance(layer, SelectColumns)
             network, last = network.added(layer, name).linked(last, id), id
         lasts.append(last)

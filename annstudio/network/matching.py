@@ -26,7 +26,11 @@ def table_of(graph: Graph, inputs: Sequence[tuple[str, Hashable]], outputs: Name
         values.append(_outputs(step, key, given))
         for parameter, own in zip(step.parameters, step.views(places).values(), strict=True):
             rows = outputs if step is graph.steps[-2] else range(len(own)) if parameter.is_matrix else [None]
-            table[key, parameter.name, parameter.start] = np.atleast_2d(own), rows, _columns(step, parameter, given[0])
+            table[key, step.start, parameter.name, parameter.start] = (
+                np.atleast_2d(own),
+                rows,
+                _columns(step, parameter, given[0]),
+            )
     return table
 
 

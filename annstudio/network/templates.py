@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
 
 from annstudio.network.analysis import analyse
 from annstudio.network.blocks import unrolled
+from annstudio.network.branches import BRANCHES, by_column
 from annstudio.network.layers import (
     GRU,
     LSTM,
@@ -24,6 +27,7 @@ from annstudio.network.layers import (
     Output,
     Pooling,
 )
+from annstudio.network.layers.tables import GROUPS
 from annstudio.network.network import INPUT, Block, Network
 from annstudio.settings import changed
 
@@ -34,8 +38,11 @@ class Template:
     help: str
     network: Callable[[], Network]
     takes: str = "features"  # a kind of shape
+    groups: tuple[str, ...] = ()  # the kinds of column that the table must have, if it matters
 
     def suits(self, ends: Ends) -> bool:
+        if self.groups and {*self.groups} != {GROUPS[field] for _, field in ends.fields}:
+            return False
         if ends.given and ends.given.kind == self.takes:  # it would take the pretrained network's place
             ends = Ends(ends.given, ends.head)
         return ends.input_shape.kind == self.takes and not analyse(self.network(), replace(ends, texts=0)).blocker
@@ -92,6 +99,16 @@ TEMPLATES = {
     "skip_connections": Template(
         "Skip connections", "A residual block, repeated: each round adds a correction to the one before.", _with_skips
     ),
+    **{
+        "_and_".join(groups): Template(
+            "Branches by column",
+            "Each kind of column has layers of its own, and then they join. Categories are embedded.",
+            partial(by_column, groups),
+            groups=groups,
+        )
+        for count in (2, 3)
+        for groups in combinations(BRANCHES, count)
+    },
     "flat_pictures": Template(
         "No convolution",
         "Takes a picture as a plain list of numbers. Compare it to see what convolution brings.",

@@ -17,6 +17,7 @@ from annstudio.project.sources import source_of
 from annstudio.scoring.evaluation import Evaluation
 from annstudio.tasks.task import Setting, Task
 from annstudio.training.learner import SPLIT_STREAM
+from annstudio.training.losses import ROBUST
 from annstudio.training.pace import Pace
 
 
@@ -38,15 +39,19 @@ def preprocessing(project: Project, without: np.ndarray | None = None) -> Prepro
         raise StudioError("Choose the column to predict.")
     # Where the members' left-out rows overlap, some rows are learned by none, and must not shape the inputs either.
     overlap = settings.holdout > 0 and settings.holdout >= 1 - 1 / settings.members
+    activation = design.network.output.activation
+    if activation == "automatic" and settings.loss in ROBUST:  # then the errors count as they are, not by logarithms
+        activation = "linear"
 
     def fitted() -> Preprocessing:
         rows, learned = source.labelled(), _less(source.examples().rows, without)
-        activation = design.network.output.activation
         setting = Setting(project.data, design.columns, rows, learned, activation, bool(design.clock), design.scaled)
         task = source.task(setting)
         if overlap and len(rows) >= FEWEST_ROWS:
             learned = np.flatnonzero(np.bincount(np.concatenate(split_of(project, task, without).training)))
         encoder = source.encoder(learned)
+        if design.start and design.start.model.network.input == design.network.input:
+            encoder = design.start.scaling(encoder)
         texts = [
             structs.replace(t, scores=task.head.names, pretrained=design.network.is_pretrained) for t in encoder.texts
         ]
@@ -59,7 +64,8 @@ def preprocessing(project: Project, without: np.ndarray | None = None) -> Prepro
         design.splitting,
         design.network.input,
         design.network.is_pretrained,
-        design.network.output.activation,
+        activation,
+        design.start,
         project.test,
     )
     seeded = overlap and (settings.seed, settings.holdout, settings.members)

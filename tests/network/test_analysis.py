@@ -71,9 +71,12 @@ def test_a_loop_is_refused_with_the_reason():
 
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_templates_have_no_problems(name):
+    columns = TEMPLATES[name].groups
+    fields = tuple((group, {"numbers": "number", "categories": "label"}.get(group, group)) for group in columns)
+    shapes = Features(len(columns) or 4), Picture(4, 3, 5), Sequence(8, 2)
     (ends,) = filter(
         TEMPLATES[name].suits,
-        [Ends(shape, head_for("ab")) for shape in (Features(4), Picture(4, 3, 5), Sequence(8, 2))],
+        [Ends(shape, head_for("ab"), owners=columns, fields=fields) for shape in shapes],
     )
     assert not analyse(TEMPLATES[name].network(), ends).problems
 

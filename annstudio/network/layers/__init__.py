@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from annstudio.kinds import any_of, kinds_in
-from annstudio.network.layers.columns import Embedding, SelectColumns
 from annstudio.network.layers.ends import Input, Output
 from annstudio.network.layers.features import (
     Activation,
@@ -22,6 +21,7 @@ from annstudio.network.layers.pictures import Augment, Convolution, Flatten, Glo
 from annstudio.network.layers.pretrained import Pretrained
 from annstudio.network.layers.sequences import GRU, LSTM, Attention, CausalConvolution, LastStep, StepAverage
 from annstudio.network.layers.solved import Decorrelate, Linear
+from annstudio.network.layers.tables import Embedding, SelectColumns
 from annstudio.network.layers.text import Words
 
 KINDS: list[type[Layer]] = kinds_in(__name__, Layer)

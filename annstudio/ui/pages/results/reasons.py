@@ -68,7 +68,7 @@ class Reasons(PartPage):
             self.column.set_choices({})
             self.waiting.show()
             self._draw()
-            self._weighing.start(partial(importances_of, project, run.whole or run), self._show_importances)
+            self._weighing.start(partial(importances_of, project, run), self._show_importances)
 
     def _show_importances(self, ranked: list[Importance]) -> None:
         bars = drawings.importance_bars(ranked)

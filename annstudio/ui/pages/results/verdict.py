@@ -39,7 +39,8 @@ class Verdict(Card):
         if findings.grade == "poor":
             headline = TASK_VIEWS[model.task.kind].poor.capitalize()
         self.headline.setText(headline + " on training rows" * (not findings.unseen))
-        self.text.setText(findings.verdict)
+        lines = (("\n" if each.key.startswith("mixed.") else " ") + str(each) for each in findings.judgement)
+        self.text.setText("".join(lines).strip())  # each of several targets has a paragraph
         self.cautions.setText("\n".join(str(c) for c in findings.cautions if not (asked and c in findings.questions)))
         self.cautions.setVisible(bool(self.cautions.text()))
         self.advice.setText("\n".join(map(str, findings.advice)))
