@@ -10,6 +10,7 @@ import numpy as np
 from annstudio.data.table_encoder import TableEncoder
 from annstudio.engine.activations import LEAK, Activate, Heads, Softmax
 from annstudio.engine.columns import Embed, Take
+from annstudio.engine.compare import Compare
 from annstudio.engine.graph import Step
 from annstudio.engine.normalise import EPSILON, Normalise, Standardise
 from annstudio.engine.operations import Add, Affine, Drop, Jitter, Join, Multiply, Scale
@@ -117,7 +118,17 @@ def _heads(member: Member, step: Step, w: Ranges, x: Cells) -> Cells:
     return _join(member, step, w, *(OPERATIONS[type(own.operation)](member, own, w, part) for own, part in stretches))
 
 
+def _compare(member: Member, step: Step, w: Ranges, rebuilt: Cells, given: Cells) -> Cells:
+    assert isinstance(operation := step.operation, Compare)
+    apart, first = member.store(Cells(f"{rebuilt}-{given}", given.width), "error"), member.sheet.width
+    for start, size, weight in zip(operation.starts, operation.sizes, operation.weights, strict=True):
+        ends = f"INDEX({apart},1,{start + 1}):INDEX({apart},1,{start + size})"
+        member.sheet.cell(f"squared error from {start + 1}", f"{weight}*SUMSQ({ends})")
+    return member.sheet.since(first)
+
+
 OPERATIONS: dict[type, Any] = {
+    Compare: _compare,
     Affine: _affine,
     Activate: _activate,
     Softmax: _softmax,
@@ -227,7 +238,7 @@ def _is_strange(familiar: Familiarity, sheet: Working, constant: Constants, x: C
 def answer(model: Model, sheet: Working, constant: Constants, outputs: list[Cells], prepared: Preparation) -> list[int]:
     """Adds the columns of `Model.predict`, and gives the place of each."""
     total, places, notes = "+".join(map(str, outputs)), [], Cells('""')
-    mean = sheet.array([f"mean output: {name}" for name in model.task.head.names], f"({total})/{len(outputs)}")
+    mean = sheet.array([f"mean output {index + 1}" for index in range(model.task.outputs)], f"({total})/{len(outputs)}")
     translate = _translator(sheet, cell=prepared.cells.__getitem__, output=lambda index: f"INDEX({mean},1,{index + 1})")
 
     def add(name: str, formula: str) -> Cells:

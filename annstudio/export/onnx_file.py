@@ -13,7 +13,7 @@ from annstudio.engine.graph import Step
 from annstudio.engine.normalise import EPSILON, Normalise, Standardise
 from annstudio.engine.operations import Add, Affine, Drop, Jitter, Join, Multiply, Scale
 from annstudio.engine.pictures import Augment, Average, Convolve, Enlarge, Flatten, Pool
-from annstudio.export import onnx_picture, onnx_sequences, onnx_table
+from annstudio.export import onnx_picture, onnx_rebuilding, onnx_sequences, onnx_table
 from annstudio.export.onnx_nodes import Nodes, text
 from annstudio.model.familiarity import Familiarity
 from annstudio.model.model import Model
@@ -106,7 +106,9 @@ OPERATIONS: dict[type, Any] = {
     Average: lambda add, step, w, x: add("Flatten", add("GlobalAveragePool", x)),
     Flatten: lambda add, step, w, x: add("Flatten", add("Transpose", x, perm=[0, 2, 1, 3])),
     Augment: lambda add, step, w, x: x,
-} | onnx_sequences.OPERATIONS
+    **onnx_sequences.OPERATIONS,
+    **onnx_rebuilding.OPERATIONS,
+}
 
 
 PREPARATIONS: dict[str, Callable[[Nodes, Any], str]] = {"table": onnx_table.prepared, "pictures": onnx_picture.prepared}

@@ -35,3 +35,20 @@ class Flatten(Operation):
 
     def backward(self, at: Site) -> Iterator[Call]:
         yield call(np.copyto, at.dx, at.dy.reshape(at.x.shape, copy=False))
+
+
+@dataclass(frozen=True)
+class Unflatten(Operation):
+    """Features as a picture, in the order that Flatten gives them."""
+
+    height: int
+    width: int
+
+    def shape(self, *inputs: Shape) -> Shape:
+        return Picture(self.height, inputs[0].channels // (self.height * self.width), self.width)
+
+    def forward(self, at: Site) -> Iterator[Call]:
+        yield call(np.copyto, at.y.reshape(at.x.shape, copy=False), at.x)
+
+    def backward(self, at: Site) -> Iterator[Call]:
+        yield call(np.copyto, at.dx, at.dy.reshape(at.x.shape, copy=False))

@@ -7,6 +7,7 @@ from annstudio.engine.graph import Value
 from annstudio.engine.operations import Affine
 from annstudio.errors import StudioError
 from annstudio.network.layers.layer import Builder, Ends, Layer, Weighted
+from annstudio.network.layers.rebuilding import compared
 from annstudio.settings import setting
 
 OUTPUT_LABELS = {
@@ -99,6 +100,8 @@ class Output(Weighted, Layer, frozen=True):
 
     def build(self, apply: Builder, *inputs: Value) -> Value:
         function = self.function(apply.ends)
+        if apply.ends.head.rebuilt:
+            return compared(apply, *inputs)
         sums = apply(Affine(len(apply.ends.head.names), gain=0.5), *inputs)
         parts = tuple((part.activations[0], len(part.names)) for part in apply.ends.head.parts)
         return apply(Heads(parts) if parts else named(function), sums)

@@ -42,6 +42,7 @@ class Head:
     activations: tuple[str, ...]  # those that suit; the first is the automatic one
     gives: str
     parts: tuple["Head", ...] = ()  # stretches of its neurons, if each has an activation of its own
+    rebuilt: tuple[tuple[int, float], ...] = ()  # for an autoencoder, the size and weight of each stretch of its inputs
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,64 @@
+"""The way back from an autoencoder's narrow middle to what it was given."""
+
+from math import prod
+from typing import Annotated
+
+from annstudio.engine.compare import Compare, ComparePictures
+from annstudio.engine.graph import Value
+from annstudio.engine.operations import Affine
+from annstudio.engine.pictures.convolve import Convolve
+from annstudio.engine.pictures.shapes import Flatten, Unflatten, picture
+from annstudio.engine.shapes import Picture
+from annstudio.errors import StudioError
+from annstudio.network.layers.layer import ActivationName, Builder, Layer, gain
+from annstudio.settings import setting
+
+_SLACK = 1 / 4  # of a side, that halving and doubling an odd size may lose or add
+
+
+class Reshape(Layer, frozen=True):
+    title = "Reshape"
+    help = "Neurons that are laid out as a small picture (Dense, then reshape), for Upsampling to bring to full size."
+    family = "pictures"
+    icon = "view-grid-plus-outline"
+    takes = ("rebuilt picture",)  # so only a picture autoencoder is offered it
+
+    smaller: Annotated[
+        int, setting("Times smaller", "Than the pictures. 4 takes two Upsampling layers to undo.", ge=1, le=64)
+    ] = 2
+    channels: Annotated[int, setting("Channels", "The neurons at each place of the picture.", ge=1, le=512)] = 8
+    activation: ActivationName = "relu"
+
+    @property
+    def summary(self) -> str:
+        return f"1/{self.smaller} size"
+
+    def build(self, apply: Builder, *inputs: Value) -> Value:
+        whole = picture(apply.ends.given or apply.ends.input_shape)
+        height, width = -(-whole.height // self.smaller), -(-whole.width // self.smaller)
+        sums = apply(Affine(height * self.channels * width, gain(self.activation)), *inputs)
+        return apply.activate(self.activation, apply(Unflatten(height, width), sums))
+
+
+def compared(apply: Builder, x: Value) -> Value:
+    """An autoencoder's reconstruction, by filters if it is given a picture. The graph ends with how far off it is."""
+    given = apply.graph.input
+    if isinstance(x.shape, Picture) and isinstance(given.shape, Picture):
+        return _compared_pictures(apply, x, x.shape, given.shape)
+    flat = given if given.shape.kind == "features" else apply(Flatten(), given)
+    rebuilt = apply(Affine(prod(given.shape), gain=0.5), x)
+    apply(Compare(*zip(*apply.ends.head.rebuilt, strict=True)), rebuilt, flat)
+    return rebuilt
+
+
+def _compared_pictures(apply: Builder, x: Value, made: Picture, whole: Picture) -> Value:
+    sides = (made.height, whole.height), (made.width, whole.width)
+    if any(abs(own - wanted) > _SLACK * wanted for own, wanted in sides):
+        remedy = "Add Upsampling" if made.width < whole.width else "Take away an Upsampling"
+        raise StudioError(
+            f"It is to rebuild pictures of {whole.width} × {whole.height}, but is given {made.width} × {made.height}. "
+            f"{remedy} before it."
+        )
+    rebuilt = apply(Convolve(whole.channels, 3, 1, 1, gain=0.5), x)
+    apply(ComparePictures(*map(min, sides)), rebuilt, apply.graph.input)
+    return rebuilt
