@@ -38,13 +38,19 @@ def parameters_of(run: Run) -> int:
 def _network(run: Run) -> list[str]:
     model, layers = run.model, layers_in_words(run.model.network)
     targets = ", ".join(f"“{name}”" for name in model.task.targets)
+    aim = f"predict {targets}" if targets else f"{model.task.aim}, as an autoencoder,"
     steps = dict.fromkeys(step for column in model.encoder.encodings for step in column.method)
     prepared = "; ".join(steps)
     version = f" {metadata.version('annstudio')}" * bool(model.provenance.made)  # older files do not say
     members, lasts = run.design.settings.members, [part.graph.steps[-1].operation for part in model.parts]
-    output = " and ".join(dict.fromkeys(last.function if isinstance(last, Activate) else "softmax" for last in lasts))
+    output = " and ".join(
+        dict.fromkeys(
+            last.function if isinstance(last, Activate) else "linear" if model.task.head.rebuilt else "softmax"
+            for last in lasts
+        )
+    )
     return [
-        f"A neural network was trained with ANN Studio{version} to predict {targets} from {model.encoder.takes}.",
+        f"A neural network was trained with ANN Studio{version} to {aim} from {model.encoder.takes}.",
         *(f"“{name}” was worked out as {formula}." for name, formula in model.encoder.formulas.items()),
         f"{prepared[:1].upper()}{prepared[1:]}." * bool(prepared),
         f"A number had at most {model.network.ramps} ramps, with knots at its quantiles."
@@ -113,6 +119,7 @@ def _validation(run: Run) -> list[str]:
     settings, splitting, source = run.design.settings, run.design.splitting, run.model.findings.source
     grouped = splitting.by == "group"
     way = f"grouped by “{splitting.column}”" if grouped else "stratified by the target, with duplicates kept together"
+    way = way if grouped or run.design.targets else "at random"
     groups = len(np.unique(run.evaluation.groups)) if source.key in ("tested.groups", "tested.unseen") else None
     scheme = f"{_scheme(settings, groups)}, {way}"
     beside = (
