@@ -119,7 +119,8 @@ def _heads(member: Member, step: Step, w: Ranges, x: Cells) -> Cells:
 
 
 def _compare(member: Member, step: Step, w: Ranges, rebuilt: Cells, given: Cells) -> Cells:
-    assert isinstance(operation := step.operation, Compare)
+    operation = step.operation
+    assert isinstance(operation, Compare)
     apart, first = member.store(Cells(f"{rebuilt}-{given}", given.width), "error"), member.sheet.width
     for start, size, weight in zip(operation.starts, operation.sizes, operation.weights, strict=True):
         ends = f"INDEX({apart},1,{start + 1}):INDEX({apart},1,{start + size})"

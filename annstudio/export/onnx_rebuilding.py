@@ -15,7 +15,8 @@ def _whole(*numbers: int) -> np.ndarray:
 
 
 def _compare(add: Nodes, step: Step, w: Any, rebuilt: str, given: str) -> str:
-    assert isinstance(operation := step.operation, Compare)
+    operation = step.operation
+    assert isinstance(operation, Compare)
     apart = add("Sub", rebuilt, given)
     stretches = (
         add("Slice", apart, _whole(start), _whole(start + size), _whole(1))
@@ -26,7 +27,8 @@ def _compare(add: Nodes, step: Step, w: Any, rebuilt: str, given: str) -> str:
 
 
 def _compare_pictures(add: Nodes, step: Step, w: Any, *pictures: str) -> str:
-    assert isinstance(operation := step.operation, ComparePictures)
+    operation = step.operation
+    assert isinstance(operation, ComparePictures)
     corner = _whole(0, 0), _whole(operation.height, operation.width), _whole(2, 3)
     apart = add("Flatten", add("Sub", *(add("Slice", each, *corner) for each in pictures)))
     return add("ReduceMean", add("Mul", apart, apart), _whole(1))
