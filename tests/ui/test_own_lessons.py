@@ -108,7 +108,7 @@ def test_from_the_teacher_to_the_student_and_back(new_window, person, press, wri
     person.file = tmp_path / "report.html"
     press(reader.report)
     report = person.file.read_text(encoding="utf-8")
-    for words in ("Sam", "Two, then &lt;b&gt;Bold", "Right at try 2", "Goal met", "16 hidden neurons", "1 of 1"):
+    for words in ("Sam", "Two, then &lt;b&gt;Bold", "Right at try 2", "Goal met", "16 hidden neurons: 16", "1 of 1"):
         assert words in report
     assert "<img" not in report
 

@@ -1,7 +1,8 @@
 """How a student is doing. A goal is never ticked off: it is met while the project holds a run that meets it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from math import ceil, floor
+from decimal import ROUND_CEILING, Context
+from math import floor, isfinite
 from typing import Literal, NamedTuple
 
 from annstudio.engine.graph import Graph
@@ -52,9 +53,14 @@ def judged(step: Step, run: Run | None) -> Attempt:
     return Attempt(run, checks + [Check(rule, met=False) for rule in _broken_rules(step, goal, run.design)])
 
 
+def is_attempt(step: Step, run: Run) -> bool:
+    """A run that some step set up is not the student's own work."""
+    return not run.lesson and run.has_problem_of(step.setup)
+
+
 def best_attempt(step: Step, runs: Iterable[Run]) -> Attempt:
-    """Of the runs on the step's problem, the latest that misses the fewest parts of its goal."""
-    attempts = [judged(step, run) for run in runs if run.has_problem_of(step.setup)]
+    """The latest that misses the fewest parts of its goal."""
+    attempts = [judged(step, run) for run in runs if is_attempt(step, run)]
     return min(reversed(attempts), key=lambda one: sum(not c.met for c in one.checks), default=judged(step, None))
 
 
@@ -81,7 +87,7 @@ def marks(lesson: Lesson, runs: Sequence[Run]) -> Iterator[Mark]:
         if step.script.goal:
             best = best_attempt(step, runs)
             asked = "; ".join(_in_words(step.script.goal).values()) or "Train a network"
-            given = "; ".join(check.found or f"Broke a rule: {check.wanted}" for check in best.checks if best.run)
+            given = "; ".join(f"{check.wanted}: {check.found or 'no'}" for check in best.checks if best.run)
             if best.met:
                 yield Mark(place, "goal", asked, given, "right", "Goal met", best.run)
             else:
@@ -122,7 +128,7 @@ def _in_words(goal: Goal) -> dict[str, str]:
         words["r2"] = f"R² of at least {goal.r2:g}"
     for name in _NOUNS:
         if (most := getattr(goal, name)) is not None:
-            words[name] = f"At most {_counted(most, name)}" if most else f"No {_NOUNS[name]}s"
+            words[name] = f"At most {most:,} {_NOUNS[name]}{'s' * (most != 1)}" if most else f"No {_NOUNS[name]}s"
     return words | ({"epochs": "By hand, with no training"} if goal.by_hand else {})
 
 
@@ -135,24 +141,16 @@ _NOUNS = {
 }
 
 
-def _counted(count: float, name: str) -> str:
-    return f"{count:,} {_NOUNS[name]}{'s' * (count != 1)}"
-
-
 def _compared(name: str, bound: float, value: float | None) -> tuple[str, bool]:
     """A score is rounded towards missing, so that 94.99% never reads as the 95% that it falls short of."""
-    if value is None or value != value or abs(value) == float("inf"):
+    if value is None or not isfinite(value):
         return "no score", False
     if name in _NOUNS:
-        return _counted(value, name), value <= bound
+        return f"{value:,}", value <= bound
     if name == "error":
-        text = f"{value:,.4g}"
-        return (
-            f"off by {text if (float(text.replace(',', '')) <= bound) == (value <= bound) else value}",
-            value <= bound,
-        )
-    value = floor(1000 * value + 1e-6) / 1000
-    return f"{value:.1%} right" if name == "accuracy" else f"R² {value:.3f}", value >= bound
+        return f"{Context(4, ROUND_CEILING).create_decimal(repr(value)):,f}", value <= bound
+    shown = floor(1000 * value + 1e-6) / 1000
+    return f"{shown:.1%}" if name == "accuracy" else f"{shown:.3f}", value + 1e-9 >= bound
 
 
 def _measures(run: Run) -> dict[str, float | None]:
@@ -164,8 +162,8 @@ def _measures(run: Run) -> dict[str, float | None]:
         "r2": findings.scores.get("r2"),
         "neurons": sum(widths),
         "layers": len(widths),
-        "weights": sum(parameter.size for parameter in parameters if parameter.learned),
-        "epochs": max(ceil(position.epoch + (position.row > 0)), position.step > 0),
+        "weights": sum(parameter.size for parameter in parameters if parameter.learned or parameter.is_matrix),
+        "epochs": max(position.epoch + (position.row > 0), min(position.step, 1)),
         "inputs": len(run.design.inputs),
     }
 
@@ -182,6 +180,8 @@ def _broken_rules(step: Step, goal: Goal, design: Design) -> Iterator[str]:
         yield "Only the inputs that the step gives"
     if _test_of(design) != _test_of(given):
         yield "Tested as the step has it"
+    if goal.epochs is not None and design.start != given.start:
+        yield "No weights from an earlier run"
     if design.settings.members > given.settings.members:
         yield "No more copies than the step has"
 

@@ -15,7 +15,7 @@ GROUPS = {
     "pictures": "Pictures",
     "sequences": "Sequences",
     "neurons": "Neurons",
-    "regularisation": "Steadying (regularisation)",
+    "regularisation": "Regularisation",
     "joins": "Branches",
 }
 _HOW = "Drag one onto a wire."

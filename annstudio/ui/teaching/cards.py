@@ -136,7 +136,7 @@ class QuestionCard(Box):
 
 class GoalCard(Card):
     def __init__(self, start_again: Callable[[], object]) -> None:
-        self.title, self._lines = Label(style="strong"), column(gap=theme.XS)
+        self.title, self._lines = Label(style="strong"), column(gap=theme.XS, margin=(0, 0, theme.S, 0))
         self.again = Button("Put the network back as the step has it", start_again, "icon", "arrow-counter-clockwise")
         head = row(self.title, self.again, grow=self.title)
         super().__init__(column(head, self._lines, gap=0, margin=(theme.M, theme.XS, theme.XS, theme.S)))
@@ -149,9 +149,11 @@ class GoalCard(Card):
             self._shown = attempt.checks
             clear(self._lines)
             for wanted, found, met in attempt.checks:
-                words = Label(f"{wanted} (yours: {found})" if found else wanted, wrap=True)
-                face = _FACES["open" if met is None else "right" if met else "wrong"]
-                self._lines.addLayout(_marked(Glyph(*face), words))
+                line = _marked(
+                    Glyph(*_FACES["open" if met is None else "right" if met else "wrong"]), Label(wanted, wrap=True)
+                )
+                line.addWidget(Label(found, "strong", tabular=True))
+                self._lines.addLayout(line)
 
 
 class Summary(Box):

@@ -24,16 +24,17 @@ Cells = list[list[str]]
 
 CONFUSION_CAPTION = "True classes run down, and its answers across."
 MEASURES = {
-    "accuracy": "Share of right answers",
-    "rmse": "Typical error: shorter is better",
-    "mae": "Mean error: shorter is better",
+    "accuracy": "Share of right answers (accuracy)",
+    "rmse": "Typical error (RMSE): shorter is better",
+    "mae": "Mean error (MAE): shorter is better",
     "r2": "Variation explained (R²)",
     "auc": "How well it ranks the rare class (AUC)",
 }
 CLASSES_CAPTION = "Recall: how much of a class it finds. Precision: how often that answer is right."
 ERRORS_CAPTION = "In the target's own units, apart from R², which is 1 for perfect and 0 for guessing."
 IMPORTANCE_CAPTION = (
-    "How much worse it does when a column is shuffled. Columns that are alike cover for each other, so each shows less."
+    "How much worse it does when a column is shuffled (permutation importance). Columns that are alike cover for "
+    "each other, so each shows less."
 )
 
 _ROWS_FOR_A_SHARE = 10
