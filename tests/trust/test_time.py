@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 from annstudio.options import project_from
+from annstudio.project.cautions import cautions, decisions
+from annstudio.project.edits import with_known_subjects
 from annstudio.search.search import Search
 from annstudio.workflow import Experiment, train_project
 from tests.insight.planted import labels, noise, quick, trained
@@ -92,3 +94,13 @@ def test_a_stopped_run_goes_on_to_the_same_model(growing):
     resumed = Experiment(project, experiment.result())
     list(resumed)
     np.testing.assert_array_equal(resumed.result().model.weights, train_project(project).model.weights)
+
+
+def test_subjects_are_asked_about_though_later_rows_are_harder_still():
+    frame, rng = noise(480)
+    year, who = np.divmod(np.arange(480), 12)
+    y = frame.a + rng.normal(0, 0.3, 12)[who] + rng.normal(0, 2, 40).cumsum()[year]
+    project = project_from(frame.assign(y=y, shop=[f"s{n}" for n in who], year=1980 + year), "y")
+    assert [each.key for each in decisions(project)] == ["decided.later_subjects", "decided.later"]
+    assert not cautions(project)
+    assert decisions(with_known_subjects(project, "shop"))[0].key == "decided.same_subjects"

@@ -100,9 +100,8 @@ class TableSource(Source):
         project, splitting = self.project, self.project.design.splitting
         evidence, found = evidence_in(project.data, project.columns), []
         if evidence.markers and not project.test:
-            found.append(
-                fact(f"decided.{'other' if splitting.by == 'group' else 'same'}_subjects", column=evidence.markers[0])
-            )
+            way = "other" if splitting.by == "group" else "later" if evidence.outweighed(project.design) else "same"
+            found.append(fact(f"decided.{way}_subjects", column=evidence.markers[0]))
         return found + [fact("decided.later", column=splitting.column)] * (
             splitting.by == "time" and not (splitting.chosen or project.test)
         )
@@ -112,7 +111,7 @@ class TableSource(Source):
         evidence, splitting = evidence_in(self.project.data, self.project.columns), self.project.design.splitting
         settled, found = splitting.chosen or splitting.by != "random" or kept & set(evidence.markers), []
         topic = "caution" if settled else "question"
-        if evidence.markers and splitting.by != "group":
+        if evidence.markers and splitting.by != "group" and not evidence.outweighed(self.project.design):
             found.append(fact(f"{topic}.subjects", column=evidence.markers[0]))
         if evidence.clock and splitting.by != "time":
             found.append(fact(f"{topic}.later", column=evidence.clock))
