@@ -15,7 +15,9 @@ from msgspec.structs import replace
 from annstudio import limits
 from annstudio.data.columns import Column
 from annstudio.data.encoder import Cells
+from annstudio.data.encodings.encoding import Note
 from annstudio.data.labels import Label
+from annstudio.data.reading.cells import quoted
 from annstudio.data.style import Style
 from annstudio.data.table import Table
 from annstudio.engine.evaluator import Inputs
@@ -56,7 +58,7 @@ class Setting(NamedTuple):
 class Answer(NamedTuple):
     """A column of `Model.predict`. With `labels`, its term gives a place among them."""
 
-    role: str  # predicted, probability, low or high
+    role: str  # predicted, probability, low or high; unusualness or unusual
     subject: str  # a target or a class
     term: Term
     style: Style = Style()
@@ -64,7 +66,7 @@ class Answer(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.role} {self.subject}"
+        return f"{self.role} {self.subject}" if self.subject else self.role
 
 
 class Task(Struct, frozen=True, dict=True, tag=True):
@@ -102,6 +104,16 @@ class Task(Struct, frozen=True, dict=True, tag=True):
     def styles(self) -> list[Style]:
         """For each estimate."""
         raise NotImplementedError
+
+    @property
+    def aim(self) -> str:
+        """It follows "to"."""
+        return f"predict {quoted(self.targets)}"
+
+    @property
+    def notes(self) -> Sequence[Note]:
+        """On an answer, where the encoder's are on a row's cells."""
+        return ()
 
     @property
     def rule(self) -> str:
