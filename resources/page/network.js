@@ -141,6 +141,21 @@ const OPERATIONS = {
     return filled(channels, (channel) => sum(area(x, step.from, channel, 0, 0, height, width)) / (height * width));
   },
   Flatten: (step, w, x) => x,
+  Unflatten: (step, w, x) => x,
+  Compare(step, w, rebuilt, given) {
+    const squares = rebuilt.map((value, index) => (value - given[index]) ** 2);
+    let next = 0;
+    return Float64Array.from(step.sizes, (size, at) => step.weights[at] * sum(squares.subarray(next, (next += size))));
+  },
+  ComparePictures(step, w, ...pictures) {
+    const [, channels] = step.from;
+    const shapes = [step.from, model.input.shape];
+    const squares = filled(channels, (channel) => {
+      const [rebuilt, given] = pictures.map((x, at) => area(x, shapes[at], channel, 0, 0, step.height, step.width));
+      return sum(rebuilt.map((value, index) => (value - given[index]) ** 2));
+    });
+    return Float64Array.of(sum(squares) / (channels * step.height * step.width));
+  },
   Augment: (step, w, x) => x,
   ConvolveSteps(step, w, x) {
     const steps = stepsOf(x, step.from);
