@@ -3,6 +3,7 @@
 features  CPU time for a photo's features beside PyTorch and timm, and how well the two agree
 ants      ants and bees from the folder to the score, with all the photos and with 10 of each
 choice    each set with the default design, the pretrained one, and one from scratch
+others    how many photos get the note “unlike any class”: new ones of the same set, and those of the other sets
 flattery  the score that is reported, against the score on new pictures, when the choice is a toss-up
 fashion   Fashion-MNIST with a pretrained network asked for
 texts     text columns with the network and without
@@ -144,6 +145,19 @@ def choice(clones, room):
         print(f"| {name} | {chosen} | {both[0]:.1%} | {both[1]:.1%} |", flush=True)
 
 
+def others(clones, room):
+    sets = {name.rstrip("*"): own for name, own in PHOTOS.items() if name != "Hand signs*"}
+    noted({n: laid_out(room / n, (clones / where).glob(files), *how) for n, (where, files, *how) in sets.items()})
+
+
+def noted(folders):
+    print("| Photos | Its own | Those of the other sets |\n|---|---|---|")
+    for name, folder in folders.items():
+        model = train_project(trial.learning(project_from(folder / "train"), True)).model
+        shares = {other: (model.predict(own / "test").note != "").mean() for other, own in folders.items()}
+        print(f"| {name} | {shares.pop(name):.1%} | {np.mean([*shares.values()]):.0%} |", flush=True)
+
+
 def flattery(clones, room, tries=12):
     """The two are about level on small sets of Fashion-MNIST's shirts and pullovers, so luck often decides."""
     paths, found = [path for label in "26" for path in (fashion_folder("t10k") / label).iterdir()], []
@@ -182,13 +196,13 @@ def texts(clones, room):
 
 
 def main():
-    parts = {part.__name__: part for part in (features, ants, choice, flattery, fashion, texts)}
+    parts = {part.__name__: part for part in (features, ants, choice, others, flattery, fashion, texts)}
     clones = next((Path(word) for word in sys.argv[1:] if word not in parts), None)
     for release in RELEASES.values():
         download(release)
     warnings.simplefilter("ignore")
     for name in [word for word in sys.argv[1:] if word in parts] or parts:
-        if clones or name not in ("ants", "choice"):
+        if clones or name not in ("ants", "choice", "others"):
             with tempfile.TemporaryDirectory() as room:
                 parts[name](clones, Path(room))
             print()
