@@ -23,6 +23,11 @@ class Evidence:
     clock: str = ""  # the column along which later rows are harder
     later_is_worst: bool = False  # and harder than new subjects are
 
+    def outweighed(self, design: Design) -> bool:
+        """Whether a design is tested on later rows instead of new subjects, though it would serve for those too."""
+        learned = any(column.name in self.markers for column in design.inputs)
+        return self.later_is_worst and design.clock == self.clock and not learned
+
 
 def evidence_in(table: Table, columns: tuple[Column, ...]) -> Evidence:
     """It is the same before and after `examined` has acted on it."""

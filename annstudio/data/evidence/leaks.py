@@ -18,6 +18,7 @@ from annstudio.data.toys import MADE_UP
 _FEWEST_ROWS = 20
 _GLANCE_ROWS = 400
 _SAMPLE_ROWS = 4000
+_FEW_LEVELS = 12
 _NEARLY = 0.16  # of the errors of guessing: what a few percent of stray cells give
 _PERFECTLY = 0.025
 _SAME_QUANTITY = 0.99  # the correlation left by noise of a seventh of the spread
@@ -37,12 +38,21 @@ def leaks(table: Table, columns: Sequence[Column]) -> list[Leak]:
         answer = target.take(rows)
         if len(rows) < _FEWEST_ROWS or len(answer.levels) < 2:
             continue
-        for column in _suspects(table, inputs, answer.take(slice(_GLANCE_ROWS)), rows[:_GLANCE_ROWS]):
+        suspects = set(_suspects(table, inputs, answer.take(slice(_GLANCE_ROWS)), rows[:_GLANCE_ROWS]))
+        several = target.nominal and len(answer.levels) > 2
+        for column in (column for column in inputs if several or column in suspects):
             clue = variable(table, column, rows)
-            if column.kind == "text":  # such as a reason for leaving, which only those who left have given
-                clue = Variable(column, np.isnan(clue.values).astype(float), True)
-            if _tells_class(clue, answer, target) if target.nominal else _tells_number(clue, answer, table, columns):
+            if several and _marks_a_class(clue, answer):
                 found.append(Leak(column.name, target.column.name))
+            elif column in suspects:
+                if column.kind == "text":  # such as a reason for leaving, which only those who left have given
+                    clue = Variable(column, np.isnan(clue.values).astype(float), True)
+                if (
+                    _tells_class(clue, answer, target)
+                    if target.nominal
+                    else _tells_number(clue, answer, table, columns)
+                ):
+                    found.append(Leak(column.name, target.column.name))
     return found
 
 
@@ -93,6 +103,17 @@ def _tells_class(clue: Variable, answer: Variable, target: Variable) -> bool:
     return bool(by_chance >= 8 + 2 * borders and np.count_nonzero(np.diff(classes)) - borders <= 0.02 * by_chance)
 
 
+def _marks_a_class(clue: Variable, answer: Variable) -> bool:
+    """Whether just one of several classes has a value, or lacks one, as only cancelled orders have a refund."""
+    blank = np.isnan(clue.values) | (clue.values == 0) & (not clue.nominal)
+    if not blank.any() or len(clue.levels) <= _FEW_LEVELS:  # an honest yes or no may well tell one class
+        return False
+    marked = np.array([np.bincount(answer.codes[own], minlength=len(answer.sizes)) for own in (blank, ~blank)])
+    missed = answer.sizes - 2 * marked + marked.sum(1, keepdims=True)
+    fewer = np.minimum(answer.sizes, len(blank) - answer.sizes)
+    return bool(np.any((missed <= _NEARLY * fewer) & (fewer >= _FEWEST_ROWS)))
+
+
 def _levels_tell(codes: np.ndarray, answer: Variable, target: Variable) -> bool:
     """Whether a row's class is nearly always the commonest among the other rows of its level."""
     shared = np.bincount(codes)[codes] > 1
@@ -141,7 +162,7 @@ def _tells_number(clue: Variable, answer: Variable, table: Table, columns: Seque
     clue, y = clue.take(known), answer.values[known]
     if y.min() == y.max():
         return False
-    if clue.nominal or len(clue.levels) <= 12:
+    if clue.nominal or len(clue.levels) <= _FEW_LEVELS:
         return _levels_tell_number(clue, ranks(y))
     if not _same_quantity(clue.values, y):
         return False
@@ -178,5 +199,6 @@ def _same_quantity(x: np.ndarray, y: np.ndarray) -> bool:
 
 def _correlation(x: np.ndarray, y: np.ndarray) -> float:
     """Without its sign, and 0 if either is constant."""
+    x, y = (own / (np.abs(own).max(initial=0) or 1) for own in (x, y))  # so that their squares cannot overflow
     spread = x.std() * y.std() if len(x) else 0
     return float(abs(np.mean((x - x.mean()) * (y - y.mean()))) / spread) if spread else 0.0

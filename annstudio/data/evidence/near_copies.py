@@ -51,11 +51,11 @@ def _points(used: Sequence[Variable], rows: np.ndarray) -> np.ndarray | None:
     axes = measured[-_MOST_AXES:]
     points = np.empty((len(axes) + _KEY_AXES, len(rows)), np.float32)
     for axis, each in zip(points, axes, strict=False):
-        values = seen[each].values
-        centre, scale = np.nanmean(values), np.nanstd(values)
+        size = np.nanmax(np.abs(seen[each].values))  # squaring shares of it cannot overflow
+        centre, scale = (size * measure(seen[each].values / size) for measure in (np.nanmean, np.nanstd))
         if len(axes) >= _ENOUGH_AXES and each.column.role == "input":
             scale = max(scale, abs(centre) / 4)  # noise in proportion to a value swamps the spread of, say, years
-        axis[:] = (each.values[chosen] - centre) / (scale * np.sqrt(len(axes)))
+        axis[:] = ((each.values[chosen] - centre) / (scale * np.sqrt(len(axes)))).clip(-50, 50)
         np.copyto(axis, 1, where=np.isnan(axis))
     # Each combination of the other values gets a place of its own, far from the rest.
     keys = np.zeros(len(rows), np.uint64)
@@ -63,7 +63,7 @@ def _points(used: Sequence[Variable], rows: np.ndarray) -> np.ndarray | None:
         if each not in measured and not (len(axes) >= _ENOUGH_AXES and _could_name_batches(each, seen[each])):
             keys += hashed(each.values[chosen], each.column.name)
     points[-_KEY_AXES:] = keys.view(np.int16).reshape(-1, _KEY_AXES).T / np.float32(1 << 14)
-    return points.clip(-50, 50, out=points)
+    return points
 
 
 def _could_name_batches(whole: Variable, seen: Variable) -> bool:

@@ -8,6 +8,7 @@ from annstudio.data.columns import Column
 from annstudio.data.evidence.variables import Variable, spread_out
 
 PENALTY = 1.0  # on features of about unit size: only enough to keep the solution steady
+SURE = 3.3  # standard errors
 _MOST_INPUTS = 48
 _MOST_LEVELS = 24
 _MOST_FEATURES = 60
@@ -44,6 +45,12 @@ def fit(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.linalg.solve(x.T @ x + PENALTY * np.eye(x.shape[1]), x.T @ y)
 
 
+def surely_greater(squares: np.ndarray, others: np.ndarray, factor: float) -> bool:
+    """Of two squared errors for each row. Their roots have tails light enough for a z test."""
+    gain = np.sqrt(squares) - np.sqrt(others)
+    return bool(squares.mean() > factor * others.mean() and gain.mean() > SURE * gain.std() / np.sqrt(len(gain)))
+
+
 def level_means(codes: np.ndarray, y: np.ndarray, count: int, prior: float = 0) -> np.ndarray:
     """(count, outputs), drawn towards 0 as if each level had `prior` more rows."""
     sums = np.column_stack([np.bincount(codes, output, count) for output in y.T])
@@ -70,4 +77,5 @@ def _tamed(values: np.ndarray) -> np.ndarray:
     """Standardised, with the outer hundredths drawn in so that a few wild cells decide nothing."""
     ordered, outer = np.sort(values), len(values) // 100
     values = values.clip(ordered[outer], ordered[-1 - outer])
+    values = values / (np.abs(values).max() or 1)  # so that their squares cannot overflow
     return (values - values.mean()) / (values.std() or 1)

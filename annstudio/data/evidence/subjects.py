@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 
 from annstudio.data.columns import Column
+from annstudio.data.evidence.panels import is_counted_off, is_panel
 from annstudio.data.evidence.probe import features, fit, level_means, probed, responses
 from annstudio.data.evidence.variables import (
     Variable,
@@ -36,7 +37,9 @@ _ALIKE = 0.1  # the intraclass correlation from which knowing the subject flatte
 _SURE = 4.0  # standard errors; high, since every column is tried
 _FEWEST_NAMES = 40  # values of a text column: fewer are the labels of a category, however small the table
 _PERIOD = re.compile(
-    r"(19|20)\d\d\W?[qmw]?\d\d?$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|q[1-4]\W", re.IGNORECASE
+    r"(19|20)\d\d\W?[qmw]?\d\d?$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|q[1-4]\W"
+    r"|mon|tue|wed|thu|fri|sat|sun",
+    re.IGNORECASE,
 )
 
 
@@ -49,6 +52,8 @@ class _Candidate:
     traits: list[Variable]  # constant within a level, and saying something about it
     varying: list[Variable]
     indexed: bool  # some ordered column, such as a visit's number, never repeats within a level
+    panel: bool  # and that column is a time
+    counted_off: bool
     y: np.ndarray
 
 
@@ -123,12 +128,13 @@ def _candidate(table: Table, columns: Sequence[Column], marker: Variable, rows: 
     unrepeated = (same <= 0.2 * same_by_chance) & (same_by_chance > 0)
     indices = [others[at] for at in np.flatnonzero(unrepeated) if _is_index(others[at], same[at], paired.sum())]
     y = responses(variables(table, columns, "target", rows))
-    if any(_traces_paths(marker, index, y) for index in indices):
+    panel = is_panel(marker, list(compress(others, same <= 0.2)), rows, y)
+    if panel or any(_traces_paths(marker, index, y) for index in indices):
         marker = replace(marker, nominal=True)
     names = [other for other in compress(others, constant) if _is_name(other, marker, y)]
     traits = [other for other in compress(others, constant) if other not in names]
     varying = list(compress(others, ~constant))
-    return _Candidate(marker, names, traits, varying, bool(indices), y)
+    return _Candidate(marker, names, traits, varying, bool(indices), panel, is_counted_off(marker, rows), y)
 
 
 def _likeness_if_subject(candidate: _Candidate, columns: Sequence[Column], count: int) -> float | None:
@@ -145,7 +151,9 @@ def _likeness_if_subject(candidate: _Candidate, columns: Sequence[Column], count
     numerous = bool(effective >= max(_FEWEST_EVEN if even else _MANY, 0.8 * sizes.mean()))
     likeness, sureness = _likeness(marker, y)
     numerous |= likeness > 0.999 and effective >= _FEWEST_INDEXED  # a target that is itself a trait
-    indexed = candidate.indexed and len(sizes) >= _FEWEST_INDEXED
+    indexed = candidate.panel or (candidate.indexed and len(sizes) >= _FEWEST_INDEXED)
+    # An experiment would give each of its treatments as many rows.
+    numerous |= candidate.counted_off and not even and effective >= _FEWEST_INDEXED
     if not (described or ((numerous or indexed) and not marker.could_be_calendar)):
         return None
     # Counts and amounts repeat too, but unevenly, and leave many rows alone.
@@ -153,9 +161,11 @@ def _likeness_if_subject(candidate: _Candidate, columns: Sequence[Column], count
     uneven = not marker.nominal and effective < 0.65 * count
     if (lonely or uneven) and not (_is_serial(marker) or marker.levels[0] >= _LONG_NUMBER):
         return None
-    if not marker.nominal and (_is_quantity(marker, y) or not candidate.varying):
+    # Subjects may be numbered from the youngest up, but their other traits do not follow their numbers.
+    quantity = not marker.nominal and not (candidate.counted_off and traits) and _is_quantity(marker, y)
+    if quantity or not (marker.nominal or candidate.varying):
         return None
-    backed = described or bool(traits) or (numerous and effective >= _MANY and bool(candidate.names))
+    backed = described or candidate.panel or bool(traits) or (numerous and effective >= _MANY and bool(candidate.names))
     # Subjects are often numbered class by class, which would pass for a smooth effect.
     alike = np.isclose(np.diff(level_means(marker.codes, y, len(sizes)), axis=0), 0).all(1)
     if (even or traits) and alike.mean() > 0.5:

@@ -8,8 +8,10 @@ from typing import Literal
 import numpy as np
 
 from annstudio.data.columns import Column
-from annstudio.data.evidence.probe import PENALTY, features, fit, level_means, probed, responses
+from annstudio.data.evidence.copies import copies
+from annstudio.data.evidence.probe import PENALTY, SURE, features, fit, level_means, probed, responses, surely_greater
 from annstudio.data.evidence.variables import Variable, labelled, sample, sample_of_levels, variable, variables
+from annstudio.data.evidence.wording import wording_drifts
 from annstudio.data.table import Table
 from annstudio.engine.cores import computing
 
@@ -17,13 +19,14 @@ _FEWEST_ROWS = 30
 _SAMPLE_ROWS = 3000
 _GLANCE_ROWS = 200
 _MOST_CLOCKS = 4
+_FEW_COPIES = 0.9  # the share of rows that are originals
 _CUTS = (0.4, 0.55, 0.7, 0.85)
 _RAMPS = 40
 _DRIFTING = 8  # the strongest features may change their effect over time
 _PACES = (1e-6, 0.05, 3.0)  # how far a ramp may move the target, as a share of the noise's variance: not, slowly, fast
 _HARDER = 1.1  # times the squared error on the same rows
 _NOISIER = 1.4  # times the squared error on the earlier rows, which is a less exact comparison
-_SURE = 3.3  # standard errors
+_MARGIN = 1.5  # by which later rows must be harder than new subjects, whose test answers the person's question
 _EPOCH_SECONDS, _SERIAL_DAYS = (9e8, 2.2e9), (25_569, 55_000)  # 1998 to 2039; 1970 to 2050 as a spreadsheet counts
 _CYCLES = ((365.25, 6), (7.0, 3), (1.0, 3))  # days, and harmonics
 
@@ -40,6 +43,11 @@ class _Series:
     def penalties(self, pace: float) -> np.ndarray:
         return np.diag(np.where(np.arange(self.x.shape[1]) < self.steady, PENALTY, 1 / pace))
 
+    def bounded(self, period: slice) -> np.ndarray:
+        """A period's features, held within their earlier range: a network does not follow an input far past it."""
+        earlier = self.x[: period.start]
+        return self.x[period].clip(earlier.min(0), earlier.max(0))
+
 
 def later_is_harder(table: Table, columns: Sequence[Column]) -> str | None:
     """The column along which later rows are clearly harder. Subject markers must not be among the inputs."""
@@ -47,11 +55,21 @@ def later_is_harder(table: Table, columns: Sequence[Column]) -> str | None:
         return None
     if not (candidates := clocks(table, columns)[:_MOST_CLOCKS]):
         return None
-    rows = sample(labelled(table, columns), _SAMPLE_ROWS)
+    rows = labelled(table, columns)
+    if not (found := _hardest_clock(table, columns, candidates, rows)):
+        return None
+    # A random row is easier for its copies, which no test will count.
+    originals = rows[copies(table, columns)[rows] == rows]
+    return _hardest_clock(table, columns, candidates, originals) if len(originals) < _FEW_COPIES * len(rows) else found
+
+
+def _hardest_clock(table: Table, columns: Sequence[Column], candidates: list[Column], rows: np.ndarray) -> str | None:
+    rows = sample(rows, _SAMPLE_ROWS)
     with computing():
         ratios = {c: _hardness(series) for c in candidates if (series := _series(table, columns, c, rows)[0])}
-    found = [column for column, ratio in ratios.items() if ratio > 1]
-    return max(found, key=lambda column: (column.kind == "date", ratios[column])).name if found else None
+        if found := [column for column, ratio in ratios.items() if ratio > 1]:
+            return max(found, key=lambda column: (column.kind == "date", ratios[column])).name
+        return next((c.name for c in list(ratios)[:1] if wording_drifts(table, columns, c, rows)), None)
 
 
 def harder(table: Table, columns: Sequence[Column], marker: str, time: str) -> Literal["group", "time"]:
@@ -68,21 +86,24 @@ def harder(table: Table, columns: Sequence[Column], marker: str, time: str) -> L
         x = np.column_stack([x, (times - times.mean()) / times.std()])  # a trend may continue
         later, new = np.zeros((len(_PACES), 2)), np.zeros(len(_PACES))
         for place, pace in enumerate(_PACES):
-            paced = x / np.sqrt(np.append(np.diag(series.penalties(pace)) / PENALTY, 1))
+            sizes = np.sqrt(np.append(np.diag(series.penalties(pace)) / PENALTY, 1))
+            paced = x / sizes
             for period in series.periods:
                 past = slice(period.start)
-                residuals = y - paced @ fit(paced[past], y[past])
+                weights = fit(paced[past], y[past])
+                residuals = y[past] - paced[past] @ weights
+                errors = y[period] - np.column_stack([series.bounded(period), x[period, -1]]) / sizes @ weights
                 # A known subject is expected to be off by as much as usual, or by as much as last time.
-                usual = level_means(codes[past], residuals[past], codes.max() + 1, prior=0.5)
+                usual = level_means(codes[past], residuals, codes.max() + 1, prior=0.5)
                 last = np.zeros(codes.max() + 1, int)
                 np.maximum.at(last, codes[past], np.arange(period.start))
                 for way, offsets in enumerate([usual, residuals[last] * (last > 0)[:, None]]):
-                    later[place, way] += np.square(residuals[period] - offsets[codes[period]]).sum()
+                    later[place, way] += np.square(errors - offsets[codes[period]]).sum()
             for fold in range(5):
                 left_out = codes % 5 == fold
                 residuals = y - paced @ fit(paced[~left_out], y[~left_out])
                 new[place] += np.square(residuals[left_out & (np.arange(len(y)) >= series.periods[0].start)]).sum()
-    return "time" if later.min() > new.min() else "group"
+    return "time" if later.min() > _MARGIN * new.min() else "group"
 
 
 def clocks(table: Table, columns: Sequence[Column]) -> list[Column]:
@@ -92,14 +113,21 @@ def clocks(table: Table, columns: Sequence[Column]) -> list[Column]:
     return [column for column in others if column.kind == "date"] + numbers
 
 
+def tells_time(each: Variable) -> bool:
+    """By its values alone, whatever their order."""
+    return each.column.kind == "date" or each.could_be_years or _is_stamp(each)
+
+
 def _is_clock(table: Table, start: Variable) -> bool:
     """A stamp; years or a counter that the file runs through, once or for each subject; or years of equal size."""
     if _is_stamp(start):
         return True
     steps = np.diff(start.values)
     rises = np.count_nonzero(steps > 0) >= 3 * np.count_nonzero(steps < 0)
+    from_scratch = start.values[0] in (0, 1)
+    for_each = np.mean(steps == 1) >= 0.75 and np.count_nonzero(steps < 0) >= 3  # such as years written 63 to 92
     # An ignored counter numbers rows or subjects, in a file that may be sorted by anything.
-    counts = rises and ((start.column.role == "input" and start.values[0] in (0, 1)) or start.within(*_SERIAL_DAYS))
+    counts = rises and ((start.column.role == "input" and (from_scratch or for_each)) or start.within(*_SERIAL_DAYS))
     if not (counts or start.could_be_years):
         return False
     number = variable(table, start.column)
@@ -175,12 +203,13 @@ def _hardness(series: _Series) -> float:
     grams = np.cumsum([x[part].T @ x[part] for part in parts], 0)
     moments = np.cumsum([x[part].T @ y[part] for part in parts], 0)
     trained_on = np.concatenate([np.full(period.stop - period.start, period.start) for period in periods])
-    forwards, randoms = [], []
+    later, forwards, randoms = [*map(series.bounded, periods)], [], []
     for pace in _PACES:
         used = slice(series.steady if pace == _PACES[0] else None)
         x, penalised = series.x[:, used], (grams + series.penalties(pace))[:, used, used]
         weights = np.linalg.solve(penalised, moments[:, used])
-        forwards.append(np.concatenate([np.square(y[p] - x[p] @ weights[i]).sum(1) for i, p in enumerate(periods)]))
+        answers = np.concatenate([own[:, used] @ weights[i] for i, own in enumerate(later)])
+        forwards.append(np.square(y[periods[0].start :] - answers).sum(1))
         leverage = np.einsum("ij,ij->i", x @ np.linalg.inv(penalised[-1]), x)
         randoms.append((np.square(y - x @ weights[-1]).sum(1) / (1 - leverage) ** 2, leverage.sum()))
     forward, (random, _) = min(forwards, key=np.sum), min(randoms, key=lambda entry: entry[0].sum())
@@ -191,11 +220,8 @@ def _hardness(series: _Series) -> float:
         return 0.0
     for start in (periods[0].start, periods[-1].start):
         late, same, early = forward[start - len(y) :], random[start:], random[:start]
-        # Roots of the squared errors have tails light enough for a z test.
-        gain = np.sqrt(late) - np.sqrt(same)
-        changed = late.mean() > _HARDER * same.mean() and gain.mean() > _SURE * gain.std() / np.sqrt(len(gain))
         error = np.sqrt(np.concatenate([early, late])).std() * np.sqrt(1 / len(early) + 1 / len(late))
-        noisier = late.mean() > _NOISIER * early.mean() and np.sqrt(late).mean() - np.sqrt(early).mean() > _SURE * error
-        if changed or noisier:
+        noisier = late.mean() > _NOISIER * early.mean() and np.sqrt(late).mean() - np.sqrt(early).mean() > SURE * error
+        if surely_greater(late, same, _HARDER) or noisier:
             return max(float(late.mean() / min(same.mean(), early.mean())), _HARDER)
     return 0.0

@@ -17,7 +17,7 @@ T = TypeVar("T")
 Rows = np.ndarray | slice
 ALL = slice(None)
 _YEARS = 1700, 2100
-_CALENDAR = {(1, 12), (0, 23), (1, 31), (1, 52), (1, 53)}  # months, hours, days and weeks
+_CALENDAR = {(1, 12), (0, 23), (1, 31), (1, 52), (1, 53), (1, 365), (1, 366)}  # months, hours, days and weeks
 _RUN = 25
 
 

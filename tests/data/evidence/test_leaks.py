@@ -77,3 +77,14 @@ def test_a_toy_gives_nothing_away_but_the_same_table_would():
 def test_a_file_sorted_by_its_target_makes_no_column_telling(rng):
     frame = pd.DataFrame({"ties": rng.integers(0, 3, 8000), "a": np.arange(8000) / 7, "y": np.arange(8000) // 4000})
     assert leaks(*aimed(frame)) == [Leak("a", "y")]
+
+
+@pytest.mark.parametrize("leak", ["an amount above 0", "being filled", "having a date"])
+def test_one_of_several_classes_given_away(rng, leak):
+    frame = plain(rng, ROWS)
+    status = pd.qcut(frame.y, 5, labels=False).to_numpy()
+    frame = frame.assign(y=words(status))
+    assert leaks(*aimed(frame.assign(a=OF_CLASSES[leak]((status == 2) ^ (rng.random(ROWS) < 0.01), rng)))) == [
+        Leak("a", "y")
+    ]
+    assert leaks(*aimed(frame.assign(a=OF_CLASSES[leak](rng.random(ROWS) < 0.2 + 0.5 * (status == 2), rng)))) == []

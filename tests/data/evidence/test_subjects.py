@@ -85,3 +85,44 @@ def test_months_in_words_are_no_subjects(rng):
     year, month = np.divmod(np.arange(240), 12)
     frame = with_offsets(rng, month).assign(a=pd.date_range("2000", periods=240, freq="MS").month_name(), b=2000 + year)
     assert markers(frame) == []
+
+
+def panel(rng, count=6, steps=12):
+    who, step = np.divmod(np.arange(count * steps), steps)
+    paths = rng.normal(0, 0.3, (count, steps)).cumsum(1).ravel()
+    return who, step, pd.DataFrame({"y": 3 * (who % 2) + rng.normal(size=count)[who] + step / 2 + paths})
+
+
+@pytest.mark.parametrize("spell", [words, lambda who: who + 1, lambda who: 2 * who + 301])
+def test_the_few_subjects_of_a_panel(rng, spell):
+    who, step, frame = panel(rng)
+    frame = frame.assign(a=spell(who))
+    for times in (2001 + step, pd.Timestamp("2020") + pd.to_timedelta(7 * step, "D")):
+        assert markers(frame.assign(b=times)) == ["a"]
+    for passed in (step**2 / 4, step + rng.random(len(step)) / 2):
+        assert subject_markers(*aimed(frame.assign(b=passed))) == ["a"]
+
+
+def test_a_designed_experiment_is_no_panel(rng):
+    who, step, frame = panel(rng)
+    replicates = frame.assign(a=words(who), b=step + 1, y=who % 3 + rng.normal(size=72))
+    heats = frame.assign(a=words(who), b=150 + 10 * step)
+    grid = frame.assign(a=who + 1, b=step, y=who + step / 2 + rng.normal(0, 0.1, 72))
+    doses = frame.assign(a=words(who), b=step % 4, c=words(step // 4))
+    assert not any(subject_markers(*aimed(each)) for each in (replicates, heats, grid, doses))
+
+
+def test_neither_a_category_of_dated_rows_nor_the_calendar_is_a_panel(rng):
+    days, kind = pd.date_range("2020-01-06", periods=420), rng.integers(6, size=420)
+    frame = with_offsets(rng, kind).assign(a=words(kind), b=days)
+    assert subject_markers(*aimed(frame)) == subject_markers(*aimed(frame.sort_values(["a", "b"]))) == []
+    assert markers(with_offsets(rng, days.day_of_week).assign(a=days.day_name(), b=days[::7].repeat(7))) == []
+    month, year = np.divmod(np.arange(120), 10)
+    assert (
+        subject_markers(*aimed(plain(rng, 120).assign(a=month + 1, b=2000 + year).eval("y = y + 3 * sin(a / 2)"))) == []
+    )
+
+
+def test_batches_that_are_numbered_as_the_file_goes(rng):
+    who = np.arange(18).repeat(rng.integers(2, 25, 18))
+    assert subject_markers(*aimed(with_offsets(rng, who).assign(a=who + 1))) == ["a"]

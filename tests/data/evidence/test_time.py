@@ -4,6 +4,7 @@ import pytest
 
 from annstudio.data.evidence.time import harder, later_is_harder
 from tests.data.evidence.planted import aimed, plain, shuffled, words
+from tests.text.made import chatter
 
 LATENESS = np.linspace(0, 1, 600)
 DATES = pd.date_range("2020-01-01", periods=600)
@@ -38,6 +39,7 @@ def test_numbers_are_times_only_if_the_file_runs_through_them():
     assert later_is_harder(*aimed(frame.assign(a=step))) == "a"
     assert later_is_harder(*aimed(shuffled(frame.assign(a=1990 + step)))) == "a"
     assert later_is_harder(*aimed(frame.assign(a=step + 20))) is None
+    assert later_is_harder(*aimed(frame.assign(a=step + 63).iloc[np.arange(600).reshape(30, 20).T.ravel()])) == "a"
     assert later_is_harder(*aimed(shuffled(frame.assign(a=1950 + (60 * LATENESS**2).astype(int))))) is None
     assert later_is_harder(*aimed(frame.sort_values("y").assign(a=range(600)))) is None
 
@@ -59,3 +61,23 @@ def test_times_written_as_numbers(spelling):
     frame = plain(rng, 900).assign(t=counted[spelling] if spelling in counted else days.strftime(spelling).astype(int))
     frame["y"] += np.cumsum(rng.normal(0, 0.3, 900))
     assert later_is_harder(*aimed(frame if spelling == "spreadsheet days" else shuffled(frame))) == "t"
+
+
+def test_a_target_that_follows_a_growing_input_is_harder_later():
+    frame = plain(np.random.default_rng(0))
+    frame = frame.assign(a=DATES, prices=10 * LATENESS + frame.x3 / 5)
+    assert later_is_harder(*aimed(frame.assign(y=frame.y + frame.prices))) == "a"
+
+
+def test_the_date_of_an_export_is_no_time():
+    frame = plain(np.random.default_rng(0), 60, 12)
+    assert later_is_harder(*aimed(pd.concat(frame.assign(a=day) for day in DATES[:3]))) is None
+
+
+@pytest.mark.parametrize(("pace", "expected"), [(0, None), (60, "a")])
+def test_wording_that_drifts(pace, expected):
+    rng = np.random.default_rng(0)
+    good = rng.random(600) < 0.5
+    slang = words(2 * (pace * LATENESS + 6 * rng.random(600)).astype(int) + good)
+    texts = [f"{rest} {word}" for rest, word in zip(chatter(600), slang, strict=True)]
+    assert later_is_harder(*aimed(pd.DataFrame({"text": texts, "a": DATES, "y": words(good)}))) == expected
