@@ -26,6 +26,7 @@ from annstudio.engine.terms import Batch
 from annstudio.progress import Progress, silent
 
 _MOST_RAMPS = 2048
+_LATEST = 0.1
 _TELLING = 32
 
 
@@ -81,6 +82,8 @@ class TableEncoder(Encoder, frozen=True):
         kinds |= {name: kind_of(table.series[name], table.format_of(name)) for name in extra}
         names = [name for name in table.series if name in kinds] if extra else kinds
         cells = {name: table.series[name] for name in names}
+        if clock in cells:
+            budget = budget._replace(latest=(cells[clock].rank(pct=True, method="max") > 1 - _LATEST).to_numpy())
         if subjects is not None:
             cells |= {n: _shared(own, subjects) for n, own in cells.items() if ENCODINGS[kinds[n]].field == "label"}
         fitted = [ENCODINGS[kinds[n]].fit(n, cells[n], table.format_of(n), budget) for n in names]

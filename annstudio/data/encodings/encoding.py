@@ -23,6 +23,7 @@ class Budget(NamedTuple):
     clock: str = ""  # the column along which new rows will come later
     scaled: bool = True  # or else amounts go in as they are
     softened: bool = True
+    latest: np.ndarray | None = None  # under a split by time, marks the last few rows
 
 
 class Input(NamedTuple):

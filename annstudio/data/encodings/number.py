@@ -19,6 +19,7 @@ _NARROWEST_RAMP = 0.01
 _TOUR = 40
 _FALSE_NOTES = 0.004  # the share of ordinary rows that may fall outside `near` at one end of some column
 _LEAST_MARGIN, _MOST_MARGIN = 0.03, 0.5  # shares of the range
+_FEWEST_LATEST = 5
 _FILE_ROWS = 20
 _OTHER_UNIT = 1.5  # the least factor between units
 _FARTHEST = 20.0  # standard deviations, where extremes are not softened
@@ -47,6 +48,7 @@ class Number(Encoding, frozen=True):
     held: bool = False  # it is a time: past the end of training the network sees the end, and the task adds any trend
     scaled: bool = True  # or else the network is given the number itself, and the median for a gap
     softened: bool = True  # or else it is scaled but not squashed
+    lately: float | None = None  # its median in the latest rows, if it has moved: that then stands in for a gap
 
     @classmethod
     def suits(cls, cells: pd.Series, format: ColumnFormat) -> bool:
@@ -75,6 +77,9 @@ class Number(Encoding, frozen=True):
         )
         if name == budget.clock or cls.field == "date":
             return replace(fitted, held=True)
+        if budget.latest is not None and not gaps and np.count_nonzero(budget.latest) >= _FEWEST_LATEST:
+            lately = float(np.median(values[budget.latest]))
+            fitted = replace(fitted, lately=lately) if abs(lately - median) > spread / 2 else fitted
         below, above = (_margin(side, high - low, len(known), budget.columns) for side in (-sample[::-1], sample))
         return replace(fitted, near=(low - below, high + above), quartiles=_quartiles(sample))
 
@@ -106,6 +111,7 @@ class Number(Encoding, frozen=True):
 
     def inputs(self, x: Term) -> Sequence[Input | OneHot]:
         seen = term("where", x > self.high, self.high, x) if self.held else x
+        seen = seen if self.lately is None else term("where", term("gap", x), self.lately, seen)
         if self.scaled:
             seen = term("scale", seen, self.centre, self.spread)
             seen = term("squash", seen) if self.softened else _clipped(seen, _FARTHEST)
@@ -150,6 +156,7 @@ class Number(Encoding, frozen=True):
 
     def check(self) -> None:
         require_scale(self.spread, self.centre, self.median, self.low, self.high, *self.knots, *self.near or ())
+        require(np.isfinite(self.lately or 0), "a gap has a value")
         require(not self.quartiles or 0 < self.quartiles[0] < self.quartiles[2], "quartiles rise")
         require(self.low <= self.high and all(a < b for a, b in pairwise(self.knots)), "ranges and knots rise")
 
