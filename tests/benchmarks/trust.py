@@ -8,6 +8,7 @@ import pandas as pd
 
 import annstudio
 from annstudio.options import project_from
+from annstudio.project.evidence import evidence_in
 from annstudio.workflow import train_project
 from tests.benchmarks import shapes, tables
 
@@ -30,6 +31,13 @@ def within(answers, truth):
     return truth.between(answers[f"low {truth.name}"], answers[f"high {truth.name}"])
 
 
+def is_likely(model, predicted, truth):
+    """Whether the true score lies in the stated interval. One for AUC is not checked."""
+    stated = model.findings.comparison
+    got = np.sqrt(np.mean((predicted - truth) ** 2)) if stated.measure == "rmse" else np.mean(predicted == truth)
+    return stated.measure == "auc" or stated.low <= got <= stated.high
+
+
 def said_and_got(model, test):
     """Accuracy, or else R² against the spread of the rows that it was scored on and of the new ones."""
     (target,) = model.task.targets
@@ -41,7 +49,7 @@ def said_and_got(model, test):
 
 def dated(entries):
     """Trained on all but the last tenth."""
-    heading("Table", "Split", "Reported error", "True error", "Ratio", "Range holds")
+    heading("Table", "Split", "Reported error", "True error", "Ratio", "Likely error holds", "Range holds")
     for entry in entries:
         frame = shapes.load(entry).iloc[-MOST_ROWS:]
         later = frame.date >= frame.date.iloc[int(0.9 * len(frame))]
@@ -53,17 +61,19 @@ def dated(entries):
         else:
             said, got = 1 - scores["accuracy"], float(np.mean(predicted != truth))
         holds = f"{within(answers, truth).mean():.0%}" if "rmse" in scores else ""
-        line(entry.name, run.design.splitting.by, f"{said:.3g}", f"{got:.3g}", got / said, holds)
+        likely = "yes" if is_likely(run.model, predicted, truth) else "no"
+        line(entry.name, run.design.splitting.by, f"{said:.3g}", f"{got:.3g}", got / said, likely, holds)
 
 
 def grouped(entries):
     """Each fifth of the subjects is new in turn. The truth is pooled over all five."""
-    heading("Table", "Split by group", "Reported", "True", "Difference")
+    heading("Table", "Subjects", "Found", "Reported", "True", "Difference", "Likely score holds")
     for entry in entries:
         frame = shapes.load(entry)
         codes, subjects = pd.factorize(frame[entry.marker])
         fifth = np.random.default_rng(0).permutation(len(subjects))[codes] % 5
-        runs = [train_project(project_from(frame[fifth != k], entry.target)) for k in range(5)]
+        projects = [project_from(frame[fifth != k], entry.target) for k in range(5)]
+        runs = [*map(train_project, projects)]
         answers = pd.concat(run.model.predict(frame[fifth == k]) for k, run in enumerate(runs))
         predicted, truth = answers[f"predicted {entry.target}"].loc[frame.index], frame[entry.target]
         if "accuracy" in runs[0].model.scores:
@@ -71,7 +81,9 @@ def grouped(entries):
         else:
             measure, got = "r2", 1 - np.mean((predicted - truth) ** 2) / truth.var(ddof=0)
         said = np.mean([run.model.scores[measure] for run in runs])
-        line(entry.name, f"{sum(run.design.splitting.by == 'group' for run in runs)} of 5", said, got, said - got)
+        found = sum(entry.marker in evidence_in(own.data, own.columns).markers for own in projects)
+        likely = sum(is_likely(run.model, predicted, truth) for run in runs)
+        line(entry.name, len(subjects), f"{found} of 5", said, got, said - got, f"{likely} of 5")
 
 
 def copied(entries):
@@ -131,20 +143,22 @@ def notes(entries):
 
 
 PARTS = {
-    dated: (shapes.DATED, shapes.DATED_FRESH),
-    grouped: (shapes.GROUPED, shapes.GROUPED_FRESH),
-    copied: (tables.TWELVE, tables.FRESH),
-    skewed: (shapes.SKEWED, shapes.SKEWED_FRESH),
-    rare: (shapes.RARE, shapes.RARE_FRESH),
-    notes: (tables.TWELVE, tables.FRESH),
+    dated: (shapes.DATED + shapes.DATED_FRESH, shapes.DATED_UNSEEN),
+    grouped: (shapes.GROUPED + shapes.GROUPED_FRESH, shapes.GROUPED_UNSEEN),
+    copied: (tables.TWELVE + tables.FRESH, shapes.ORDINARY_UNSEEN),
+    skewed: (shapes.SKEWED + shapes.SKEWED_FRESH, shapes.SKEWED_UNSEEN),
+    rare: (shapes.RARE + shapes.RARE_FRESH, shapes.RARE_UNSEEN),
+    notes: (tables.TWELVE + tables.FRESH, shapes.ORDINARY_UNSEEN),
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(part.__name__ for part in PARTS))
-    parser.add_argument("--no-fresh", action="store_true", help="leave out the tables that are kept for the end")
+    parser.add_argument("--only", choices=["known", "unseen"], help="the unseen tables are kept for the end")
+    parser.add_argument("--tables", nargs="+", help="their names")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    for part, (known, fresh) in PARTS.items():
+    for part, (known, unseen) in PARTS.items():
         if part.__name__ in options.parts or not options.parts:
-            part(known + fresh * (not options.no_fresh))
+            entries = known * (options.only != "unseen") + unseen * (options.only != "known")
+            part([entry for entry in entries if not options.tables or entry.name in options.tables])
