@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct, structs
 
+from annstudio.archive import require
 from annstudio.data.encodings.encoding import Encoding, Note
 from annstudio.data.encodings.text import Text
 from annstudio.data.new_rows import NewRows
@@ -30,7 +31,7 @@ class Encoder(Struct, frozen=True, dict=True, tag=True):
     strange: ClassVar[str]  # the note for an example that is unlike all that were learned from
     noun: ClassVar[Fact] = fact("noun.row")
     question: ClassVar[str] = "Predict {targets}"
-    leeway: ClassVar[float] = 1.2  # a strange example is this many times as far out as nearly all familiar ones
+    even: ClassVar[bool] = False  # whether the plain distance between two examples' inputs tells how alike they are
     rivalled: ClassVar[bool] = True  # whether a linear model of its inputs tells anything about a network
 
     @property
@@ -133,6 +134,11 @@ class Encoder(Struct, frozen=True, dict=True, tag=True):
         """Where an unfamiliar example shows: a value of the graph, and places in it. By default, what Output takes."""
         last = graph.steps[-2].inputs[0]
         return last.index, np.arange(last.shape.channels)
+
+    def familiar_features(self, graph: Graph, even: bool) -> tuple[int, np.ndarray]:
+        """Those, or all of its inputs if they are to be compared as they are."""
+        require(self.even or not even, "its inputs can be compared")
+        return (0, np.arange(self.shape.channels)) if even else self.telling_features(graph)
 
     def check(self) -> None:
         """Raises ValueError if, as read from a file, it could not have been fitted."""

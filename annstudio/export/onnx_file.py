@@ -148,7 +148,7 @@ def members_of(add: Nodes, model: Model, x: str, progress: Progress) -> list[lis
 
 def _is_strange(add: Nodes, familiar: Familiarity, value: str) -> str:
     features = add("Gather", value, np.array(familiar.features, np.int64), axis=1)
-    points = add.upright(add("MatMul", features, np.array(familiar.axes, np.float32).T))
+    points = add.upright(add("MatMul", features, np.array(familiar.axes, np.float32).T) if familiar.axes else features)
     apart = add("Sub", points, np.array(familiar.prototypes, np.float32))  # (rows, prototypes, axes)
     squares = add("ReduceSumSquare", apart, np.array([2], np.int64), keepdims=0)
     return add("Greater", add("ReduceMin", squares, np.array([1], np.int64), keepdims=0), np.float32(familiar.limit))

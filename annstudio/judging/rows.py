@@ -12,7 +12,7 @@ from annstudio.data.evidence.variables import spread_out
 from annstudio.data.shaping.shaped import shaping_of
 from annstudio.data.split import periods
 from annstudio.data.table import Table
-from annstudio.engine.evaluator import outputs_of
+from annstudio.engine.evaluator import Evaluator, outputs_of
 from annstudio.engine.graph import Graph
 from annstudio.engine.terms import Batch
 from annstudio.insight.baseline import linear_outputs
@@ -26,13 +26,14 @@ from annstudio.progress import Progress, portion, silent
 from annstudio.project.dataset import Dataset
 from annstudio.project.edits import with_settings
 from annstudio.project.project import Project
-from annstudio.scoring.evaluation import Evaluation, all_judged_rows, leaves_out, outputs_for
+from annstudio.scoring.evaluation import Evaluation, all_judged_rows, judged_rows, leaves_out, outputs_for
 from annstudio.tasks.task import Task
 from annstudio.training.training import Training
 
 _BACKTEST_MEMBERS, _MANY_ROWS = 3, 20_000
 _MOST_SIZING_COLUMNS = 64
 _TREND_SHARE, _TREND_ROWS = 1 / 4, 500
+_SPREAD_ROWS = 500
 _LATEST_SHARE = 0.1
 _YEAR = 365.2425
 _BLOCKS = 4  # for each period: rows that are near in time err together, so a block counts as one piece of evidence
@@ -48,23 +49,24 @@ class RowJudge(Judge):
         settings, times, rows = self.training.settings, self.dataset.splitting_times, self.dataset.learned
         members = min(settings.members, _BACKTEST_MEMBERS if len(rows) < _MANY_ROWS else 1)
         project = with_settings(self.project, structs.replace(settings, members=members, epochs=self.training.epochs))
-        return [
-            Cut(
-                project,
-                np.delete(np.arange(len(times)), rows[~(times[rows] >= start)]),
-                rows[(times[rows] >= start) & (times[rows] < stop)],
-            )
-            for start, stop in periods(times[rows], project.design.clock)
-        ]
+
+        def cut(start: float, stop: float) -> Cut:
+            earlier, test = rows[~(times[rows] >= start)], rows[(times[rows] >= start) & (times[rows] < stop)]
+            copied = np.isin(self.dataset.groups[test], self.dataset.groups[earlier])
+            return Cut(project, np.delete(np.arange(len(times)), earlier), test if copied.all() else test[~copied])
+
+        return [cut(*ends) for ends in periods(times[rows], project.design.clock)]
 
     def judged(self, backtests: Sequence[Judge], reported: bool, progress: Progress) -> Judged:
         """Designs are compared on all the backtests, and reported on the hardest."""
         own = judged(self.dataset, self.training, reported and not backtests, progress)
         if not backtests:
-            return own
+            return replace(own, task=steadied(own, self.dataset, self.training)) if reported else own
         parts = [(each.dataset, each.training, each.judged((), reported, silent)) for each in backtests]
         chosen = hardest(parts) if reported else parts
-        return Judged(outgrown(own.task, parts, chosen), *pooled(chosen))
+        evaluation, ahead = pooled(chosen)
+        task = outgrown(own.task, parts, chosen).swinging([each.evaluation for *_, each in parts], evaluation)
+        return Judged(task, evaluation, ahead)
 
     def concluded(self, found: Judged) -> Conclusion:
         dataset, training = self.dataset, self.training
@@ -85,7 +87,7 @@ def judged(dataset: Dataset, training: Training, against_linear: bool, progress:
         training.objective.graph,
         training.best_weights,
         dataset.split,
-        dataset.preprocessing.task,
+        dataset.preprocessing.task.as_measured(),
     )
 
     def evaluated(task: Task, outputs: np.ndarray, rows: np.ndarray, unseen: bool) -> Evaluation:
@@ -109,6 +111,17 @@ def judged(dataset: Dataset, training: Training, against_linear: bool, progress:
             rival = task if len(split.test) else plain.tuned(evaluated(plain, linear, rows, True))
             evaluation = replace(evaluation, linear=evaluated(rival, linear, rows, True).estimates)
     return Judged(task, evaluation, dataset.times(rows) - dataset.end if dataset.clock else None)
+
+
+def steadied(found: Judged, dataset: Dataset, training: Training) -> Task:
+    """Tells the task how much the members disagree, if each row was scored by only some of them."""
+    graph, weights, judged = training.objective.graph, training.best_weights, found.evaluation
+    scorers = sum(map(len, judged_rows(dataset.split))) / len(judged.rows)
+    if not judged.unseen or scorers >= len(weights):
+        return found.task
+    rows = judged.rows[:: 1 + len(judged.rows) // _SPREAD_ROWS]
+    outputs = Evaluator(graph, weights, dataset.inputs, len(rows), shared=True, apart=True)(rows[None])
+    return found.task.steadied(judged, found.task.decode(outputs), scorers)
 
 
 Backtest = tuple[Dataset, Training, Judged]
@@ -186,8 +199,8 @@ def familiarity_of(dataset: Dataset, graph: Graph, weights: np.ndarray) -> Famil
     noted = np.zeros(len(rows), bool)
     for part, _, marks in Batch([when for when, _ in encoder.notes])(cells, len(rows)):
         noted[part] |= marks.any(0)
-    value, features = encoder.telling_features(graph)
-    features = np.sort(rng.permutation(features)[:MOST_FEATURES])
+    value, features = encoder.familiar_features(graph, encoder.even)
+    features = features if encoder.even else np.sort(rng.permutation(features)[:MOST_FEATURES])
     x = np.concatenate([*features_of(graph, weights, encoder.inputs(cells), value, features)])[~noted]
     common = (x != x[:1]).any(0) & (np.mean(x != 0, 0) >= 0.04) if len(x) else np.zeros(len(features), bool)
-    return Familiarity.fit(value, features[common], x[:, common], encoder.leeway)
+    return Familiarity.fit(value, features[common], x[:, common], encoder.even)

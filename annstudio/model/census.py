@@ -16,6 +16,7 @@ from annstudio.data.quantities import ranks
 from annstudio.data.table import ColumnFormat, Content
 from annstudio.facts import Fact
 from annstudio.model.correlations import Correlations
+from annstudio.model.sketch import Sketch
 from annstudio.model.tallies import Tally
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = (500, 4000), 400_000
@@ -31,7 +32,8 @@ class Census(Struct, frozen=True, omit_defaults=True):
     extremes: dict[str, tuple[float, float]] = {}  # of the targets that are amounts, rounded outwards
     per_subject: float = 1.0  # how many rows share a subject with the average row
     table_rows: int = 0  # that had a known target, even if they were left out...
-    checksum: int = 0  # ...and one sum over them all
+    checksum: int = 0  # ...one sum over them all...
+    sketch: Sketch | None = None  # ...and what tells a part of them
 
     @classmethod
     def take(
@@ -65,7 +67,8 @@ class Census(Struct, frozen=True, omit_defaults=True):
         if not encoder.columns:
             return self
         cells = {name: encoder.named[name].read(values[name][rows]) for name in _summed(encoder)}
-        return replace(self, table_rows=len(rows), checksum=int(_hashes(encoder, cells, truth[rows]).sum() >> _DROPPED))
+        hashes = _hashes(encoder, cells, truth[rows])
+        return replace(self, table_rows=len(rows), checksum=int(hashes.sum() >> _DROPPED), sketch=Sketch.of(hashes))
 
     def span(self, column: Number) -> tuple[float, float]:
         """Where a column's values usually lie."""
@@ -98,11 +101,15 @@ class Census(Struct, frozen=True, omit_defaults=True):
         starts = np.flatnonzero((sums[count:] - sums[:-count]) >> _DROPPED == self.checksum)
         return slice(starts[0], starts[0] + count) if len(starts) else slice(0)
 
+    def share_learned(self, encoder: Encoder, cells: Cells, truth: np.ndarray) -> float:
+        """About how much of some labelled rows is from the training table, if any clearly is."""
+        return self.sketch.share_of(_hashes(encoder, cells, truth)) if self.sketch and encoder.columns else 0.0
+
     def check(self, encoder: Encoder) -> None:
         named = {*self.tallies, *(self.correlations.columns if self.correlations else ())}
         require(named <= encoder.named.keys() and self.per_subject >= 1, "the census is of its columns")
         require(self.rows >= bool(self.tallies), "the census counts rows")
-        for part in filter(None, (*self.tallies.values(), self.correlations)):
+        for part in filter(None, (*self.tallies.values(), self.correlations, self.sketch)):
             part.check()
 
 

@@ -93,7 +93,7 @@ class Check:
 def checked(
     model: "Model", rows: NewRows, mapping: Mapping[str, str] | None = None, progress: Progress = silent
 ) -> Check:
-    encoder, census, task = model.encoder, model.census, _ungrown(model.task)
+    encoder, census, task = model.encoder, model.census, model.task.as_measured()
     given = _true_values(model, rows, mapping)
     labelled = ~np.any([pd.isna(given[name]) for name in task.targets], 0)
     if np.count_nonzero(labelled) < _FEWEST_ROWS:
@@ -105,6 +105,7 @@ def checked(
         unseen = len(places) - old >= _FEWEST_ROWS
         places = np.delete(places, learned) if unseen else places
         remarks.append(fact("check.some_learned" if unseen else "check.all_learned", count=old))
+    share = census.share_learned(encoder, {n: own[places] for n, own in cells.items()}, truth[places]) * unseen
     known = places[task.is_known(truth[places])]
     if len(known) < _FEWEST_ROWS:
         raise NoTruth(f"Hardly any {quoted(task.targets)} in these rows is one that the model has learned.")
@@ -112,23 +113,18 @@ def checked(
     cells = {name: own[known] for name, own in cells.items()}
     outputs = outputs_of(model.graph, model.weights, encoder.inputs(cells, progress), progress).astype(float)
     groups = np.arange(len(known)) // round(census.per_subject)  # a subject's rows usually stand together
-    judged = Evaluation(
-        known, truth[known], task.decode(outputs, cells), unseen, groups, unknown=len(places) - len(known)
-    )
-    source = fact("tested.new" if unseen else "tested.training", noun=encoder.noun)
+    estimates, is_new = task.decode(outputs, cells), unseen and not share
+    judged = Evaluation(known, truth[known], estimates, is_new, groups, unknown=len(places) - len(known))
+    source = fact("tested.new" if is_new else "tested.training", noun=encoder.noun)
     findings = task.assess(judged, source, model.findings.cautions)
     held, on_ranges = _ranges(task, judged, cells, outputs)
     then, now = _alike(model.findings, findings)
     outcome = _outcome(then, now, findings.rows < min(model.findings.rows, _ENOUGH_ROWS)) if unseen else "unsure"
-    if unseen:
+    if share and outcome != "worse":  # they cannot be told apart, and only flatter it
+        outcome, remarks[:0] = "unsure", [fact("check.partly_learned", share=max(0.1, round(share, 1)))]
+    elif unseen:
         remarks[:0] = [fact(f"check.{outcome}", now=now.headline, then=then.stated(then.score)), *on_ranges]
     return Check(findings, then, now, outcome, tuple(remarks), tuple(moves), held, old, task, judged)
-
-
-def _ungrown(task: Task) -> Task:
-    """New rows have grown by themselves, so their errors are stated as they are."""
-    level = np.zeros((1, len(task.targets)))
-    return task.grown(level, level[0], level)
 
 
 def _true_values(model: "Model", rows: NewRows, mapping: Mapping[str, str] | None) -> dict[str, Any]:

@@ -288,7 +288,7 @@ class Model:
         archive.require(weights.dtype == np.float32 and np.isfinite(weights).all(), "the weights are finite")
         archive.require(record.task.columns <= record.encoder.named.keys(), "answers rest on columns that are there")
         if familiar := record.familiarity:
-            value, features = record.encoder.telling_features(graph)
+            value, features = record.encoder.familiar_features(graph, even=not familiar.axes)
             archive.require(familiar.value == value and {*familiar.features} <= {*features}, "its features exist")
             familiar.check()
         return cls(**structs.asdict(record), weights=weights)

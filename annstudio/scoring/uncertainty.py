@@ -11,6 +11,7 @@ import numpy as np
 from annstudio.data.quantities import ranks
 
 _NORMAL = 1.96  # standard errors on each side of a 95% interval
+_FEW_PERIODS, _LEAST_SWING = 2.5, 0.15  # between normal and Student's t, as a few periods may agree by luck
 _UNSEEN_WORST = 5  # with this, the interval holds for Student's t with 3 degrees of freedom, and for log-normal errors
 
 
@@ -65,6 +66,13 @@ def mean_factors(squares: np.ndarray, groups: np.ndarray) -> tuple[float, float]
         return 1.0, 1.0
     factor = math.exp(_NORMAL * standard_error(squares / squares.mean(), groups))
     return 1 / factor, factor * (1 + _UNSEEN_WORST * float(squares.max() / squares.sum()))
+
+
+def next_period(errors: np.ndarray) -> tuple[float, float]:
+    """The 95% interval for a further period's error, from those of a few, whose logarithms are about normal."""
+    logs = np.log(errors)
+    reach = _FEW_PERIODS * math.sqrt(logs.var(ddof=1) * (1 + 1 / len(logs)) + _LEAST_SWING**2)
+    return math.exp(logs.mean() - reach), math.exp(logs.mean() + reach)
 
 
 def auc_interval(wanted: np.ndarray, scores: np.ndarray, groups: np.ndarray) -> tuple[float, float]:

@@ -29,6 +29,7 @@ class Amount(Struct, frozen=True, omit_defaults=True):
     most: float | None = None
     slope: float = 0.0  # of the level, for each unit of time after training ended
     growth: float = 1.0  # since the backtests; errors grow with it
+    steadying: float = 1.0  # the error of the members' mean, over that of the members who scored the rows
     range: Range | None = None
     percent: bool = False
     sign: str = ""
@@ -86,13 +87,14 @@ class Amount(Struct, frozen=True, omit_defaults=True):
     def check(self) -> None:
         optional = (self.shift, self.top, self.least, self.most)
         require_scale(
-            min(self.spread, self.size, self.factor),
+            min(self.spread, self.size, self.factor, self.steadying),
             self.spread,
             self.size,
             self.centre,
             self.factor,
             self.slope,
             self.growth,
+            self.steadying,
             *filter(None, optional),
         )
         if self.range:

@@ -39,6 +39,7 @@ _STRATA, _MOST_STATED = 10, 6
 _BEYOND_LUCK = 0.9  # an R² that noise does not reach, even on the fewest rows
 _WEAK = 0.3  # an R² at which the error is still five sixths of a guess's
 _LEAST_GROWTH, _MOST_GROWTH = 1.1, 3.0
+_LEAST_STEADYING, _MOST_STEADYING = 0.02, 0.25  # of R², and of the squared error
 _SLIGHT = 0.03  # a share of the squared error that is no difference in practice, however certain
 
 
@@ -50,6 +51,7 @@ class Numbers(Task, frozen=True):
     amounts: tuple[Amount, ...]
     clock: str = ""  # the column along which trends go on and ranges widen...
     end: float = 0.0  # ...from here
+    swing: tuple[float, float] = (1.0, 1.0)  # the likely squared error of a later period, over the stated one
 
     @classmethod
     def suits(cls, table: Table, targets: Sequence[Column]) -> bool:
@@ -174,14 +176,40 @@ class Numbers(Task, frozen=True):
 
         return replace(self, amounts=tuple(map(scaled, self.amounts, np.vstack([steps, now.mean(0)]).T, then)))
 
+    def swinging(self, periods: Sequence[Evaluation], judged: Evaluation) -> Self:
+        stated, *errors = (self.misses(own.truth, own.estimates).mean() ** 0.5 + 1e-9 for own in (judged, *periods))
+        low, high = uncertainty.next_period(np.array(errors) / stated) if len(errors) > 1 else (1, 1)
+        return replace(self, swing=(min(1.0, low**2), max(1.0, high**2)))
+
+    def steadied(self, judged: Evaluation, estimates: np.ndarray, scorers: float) -> Self:
+        """A member's squared error is the mean's plus their variance (Krogh and Vedelsby, 1995).
+
+        They agree more on the rows that they learned from than on new ones, so this errs on the modest side.
+        """
+        errors, sizes = metrics.errors(judged.truth, judged.estimates).rmse, np.array(self.spreads)
+        gains = (estimates / sizes).var(0, ddof=1).mean(0) * (1 / scorers - 1 / len(estimates))
+        shares = np.minimum(gains / np.square(errors / sizes + 1e-9), _MOST_STEADYING) * (gains >= _LEAST_STEADYING)
+        amounts = (
+            replace(own, steadying=float(1 - share) ** 0.5) for own, share in zip(self.amounts, shares, strict=True)
+        )
+        return replace(self, amounts=tuple(amounts))
+
+    def as_measured(self) -> Self:
+        return replace(
+            self, amounts=tuple(replace(a, growth=1.0, steadying=1.0) for a in self.amounts), swing=(1.0, 1.0)
+        )
+
     @property
     def asides(self) -> list[Fact]:
         named = zip(self.targets, self.amounts, strict=True)
-        return [fact("verdict.grown", target=name, growth=amount.growth) for name, amount in named if amount.growth > 1]
+        grown = [fact("verdict.grown", target=name, growth=own.growth) for name, own in named if own.growth > 1]
+        less = 1 - float(np.mean([amount.steadying for amount in self.amounts]))
+        return grown + [fact("verdict.steadied", share=less)] * (less > 0)
 
-    def errors(self, truth: np.ndarray, estimates: np.ndarray) -> metrics.Errors:
-        """At the size that the targets have grown to."""
-        growth = [amount.growth for amount in self.amounts]
+    def errors(self, truth: np.ndarray, estimates: np.ndarray, own: bool = False) -> metrics.Errors:
+        """At the size that the targets have grown to; and if they are its `own`, as the members' mean will err."""
+        growth, steadying = np.array([(amount.growth, amount.steadying) for amount in self.amounts]).T
+        estimates = estimates + own * (1 - steadying) * (truth - estimates)
         return metrics.errors(truth * growth, estimates * growth)
 
     def calibrated(self, judged: Evaluation, cells: Callable[[np.ndarray], Cells], ahead: np.ndarray | None) -> Self:
@@ -206,13 +234,14 @@ class Numbers(Task, frozen=True):
     def scores(self, judged: Evaluation) -> tuple[dict[str, float], Comparison, float]:
         """Several targets have different units, so their main score is the mean R²."""
         truth, single = judged.truth, len(self.targets) == 1
-        errors = self.errors(truth, judged.estimates)
+        errors = self.errors(truth, judged.estimates, own=True)
         scores = {name: float(values.mean()) for name, values in errors._asdict().items()}
         if not single:
             for name, values in errors._asdict().items():
                 scores |= {f"{name} {target}": float(value) for target, value in zip(self.targets, values, strict=True)}
         misses = self.misses(truth, judged.estimates)
         (less, more), lead = uncertainty.mean_factors(misses, judged.groups), 0.0
+        less, more = min(less, self.swing[0]), max(more, self.swing[1])
         linear, before = (
             float(getattr(self.errors(truth, own), "rmse" if single else "r2").mean()) if len(own) else None
             for own in (judged.linear, judged.before)
@@ -235,7 +264,7 @@ class Numbers(Task, frozen=True):
         return scores, Comparison("r2", scores["r2"], 1 - left * more, 1 - left * less, 0.0, linear, before), lead
 
     def judge(self, judged: Evaluation, comparison: Comparison, **stated: Any) -> tuple[Grade, Fact]:
-        r2 = metrics.errors(judged.truth, judged.estimates).r2
+        r2 = self.errors(judged.truth, judged.estimates, own=True).r2
         pairs = zip(judged.truth.T, judged.estimates.T, strict=True)
         signs = np.array([uncertainty.association(truth, estimates, judged.groups) for truth, estimates in pairs])
         learned = ((r2 > 0) & (signs > LEARNED)) | (r2 > _BEYOND_LUCK) if judged.unseen else r2 > 0.01
@@ -269,6 +298,6 @@ class Numbers(Task, frozen=True):
         require(0 < len(self.targets) == len(set(self.targets)), "targets have their own names")
         for _, amount in zip(self.targets, self.amounts, strict=True):
             amount.check()
-        require(np.isfinite(self.end), "time is finite")
+        require(np.isfinite([self.end, *self.swing]).all() and min(self.swing) >= 0, "time is finite")
         if judged:
             require_array(judged.truth, judged.estimates.shape, "f")

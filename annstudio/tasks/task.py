@@ -203,6 +203,21 @@ class Task(Struct, frozen=True, dict=True, tag=True):
         """
         return self
 
+    def swinging(self, periods: Sequence[Evaluation], judged: Evaluation) -> Self:
+        """With a likely range that allows for how much the backtests' periods differed."""
+        return self
+
+    def steadied(self, judged: Evaluation, estimates: np.ndarray, scorers: float) -> Self:
+        """With errors that will be smaller, since only so many members scored each row and the model is all of them.
+
+        `estimates` are each member's for some rows.
+        """
+        return self
+
+    def as_measured(self) -> Self:
+        """Without those allowances, for rows that the finished model has answered."""
+        return self
+
     @property
     def asides(self) -> list[Fact]:
         """What a verdict must add about how its score came about."""

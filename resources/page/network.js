@@ -204,6 +204,7 @@ function valuesOf(input) {
 
 function isStrange(values) {
   const { value, features, axes, prototypes, limit } = model.familiarity;
-  const point = axes.map((axis) => sum(axis.map((weight, place) => weight * values[value][features[place]])));
+  const own = features.map((feature) => values[value][feature]);
+  const point = axes.length ? axes.map((axis) => dot(axis, own)) : own;
   return prototypes.every((prototype) => sum(prototype.map((at, axis) => (at - point[axis]) ** 2)) > limit);
 }

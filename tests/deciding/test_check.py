@@ -74,6 +74,15 @@ def test_the_rows_that_it_was_made_from_do_not_flatter_it(model, tmp_path):
     assert "made from" not in model.check(old.assign(price=old["price"] + 1)).verdict
 
 
+def test_nor_does_a_part_of_them(model):
+    old = houses(900, 0)
+    for rows, share in ((old[200:320], 1), (pd.concat([old[::2], houses(450, 1)]), 0.5)):
+        check = model.check(rows)
+        assert (check.grade, check.remarks[0].key) == ("mixed", "check.partly_learned")
+        assert check.remarks[0].values["share"] == pytest.approx(share, abs=0.21)
+    assert not any("made from" in model.check(houses(200, seed)).verdict for seed in range(1, 9))
+
+
 def test_new_subjects_are_not_drift():
     def visits(seed):
         rng = np.random.default_rng(seed)

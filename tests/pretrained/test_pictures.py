@@ -141,18 +141,24 @@ def test_a_misplaced_layer_is_mended_in_one_step(photos):
     assert deep.is_pretrained and any(isinstance(node.layer, Dense) for node in deep.nodes)
 
 
-@pytest.mark.parametrize("size", [(90, 70), (40, 40)])
-def test_onnx_answers_as_the_model_does_and_an_odd_picture_gets_a_note(hub, tmp_path, size):
+@pytest.mark.parametrize(("size", "count"), [((90, 70), 60), ((40, 40), 9)])
+def test_onnx_answers_as_the_model_does_and_an_odd_picture_gets_a_note(hub, tmp_path, size, count):
     model = annstudio.train(write_photos(tmp_path / "photos", 22, size=size), **QUICK)
     export(model, tmp_path / "m.onnx")
     session = onnxruntime.InferenceSession(tmp_path / "m.onnx")
-    blotches = 255 * np.random.default_rng(0).integers(0, 2, (9, 9, 3), np.uint8)
+    blotches = 255 * np.random.default_rng(0).integers(0, 2, (count, count, 3), np.uint8)
     Image.fromarray(blotches).resize((120, 100), Image.Resampling.NEAREST).save(tmp_path / "odd.png")
     for path, note in ((tmp_path / "photos/lying/0.png", ""), (tmp_path / "odd.png", model.encoder.strange)):
         outputs = session.run(None, {"picture": np.asarray(Image.open(path))[None]})
         cases.assert_agree(dict(zip([o.name for o in session.get_outputs()], outputs, strict=True)), model, path, 5e-3)
         assert outputs[-1][0] == note
     assert "Apache 2.0" in session.get_modelmeta().description
+
+
+def test_an_odd_picture_is_told_by_its_features_whatever_layers_follow(hub, tmp_path):
+    photos = write_photos(tmp_path / "photos", 22)
+    annstudio.train(photos, **QUICK | {"hidden": [4], "epochs": 1}).save(tmp_path / "m.annmodel")
+    assert annstudio.load(tmp_path / "m.annmodel").familiarity == annstudio.train(photos, **QUICK).familiarity
 
 
 def test_it_looked_where_the_stripes_are(photos, tmp_path):

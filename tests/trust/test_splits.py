@@ -70,3 +70,23 @@ def test_a_test_file_gives_the_score_without_its_copies_of_training_rows():
     assert model.scores["accuracy"] == (model.predict(frame[300:])["predicted y"] == frame.y[300:]).mean()
     with pytest.raises(StudioError, match="also a training row"):
         trained(frame, test=frame[:50])
+
+
+def test_the_score_is_that_of_the_members_mean():
+    frame, rng = noise(3150, columns="abcdefghijkl")
+    frame["y"] = frame.a + frame.b + 0.7 * rng.normal(size=3150)
+    run = trained(frame[:150], hidden=[64], epochs=40, averaging=False, schedule="constant", learning_rate=0.06)
+    alone = np.sqrt(np.mean((run.evaluation.truth - run.evaluation.estimates) ** 2))
+    check = run.model.check(frame[150:])
+    true = np.sqrt(np.mean((run.model.predict(frame[150:])["predicted y"] - frame.y[150:]) ** 2))
+    assert "averages several networks" in run.model.verdict and "averages" not in check.verdict
+    assert abs(run.model.scores["rmse"] - true) < alone - true
+    assert check.scores["rmse"] == pytest.approx(true, rel=1e-3)
+
+
+@pytest.mark.parametrize("size", [1e200, 1e-200])
+def test_columns_of_any_size_are_examined(size):
+    frame, _ = noise(120)
+    frame = frame.assign(y=frame.a + frame.c, a=frame.a * size, when=pd.date_range("2020", periods=120))
+    with np.errstate(over="raise", invalid="raise", divide="raise"):
+        assert trained(frame).model.scores["r2"] > 0.8

@@ -104,3 +104,26 @@ def test_subjects_are_asked_about_though_later_rows_are_harder_still():
     assert [each.key for each in decisions(project)] == ["decided.later_subjects", "decided.later"]
     assert not cautions(project)
     assert decisions(with_known_subjects(project, "shop"))[0].key == "decided.same_subjects"
+
+
+def test_the_likely_error_allows_for_how_much_periods_differ():
+    frame, rng = dated()
+    storms = np.array([1, 1, 1, 1, 1, 1, 4, 1, 2, 1]).repeat(44)
+    found = trained(frame.assign(y=frame.a + storms * rng.normal(size=440)), time="when").model.findings.comparison
+    assert found.low < 1 and found.high > 4
+
+
+def test_a_gap_in_a_growing_input_is_taken_for_its_latest_values():
+    frame, _ = dated()
+    frame = frame.assign(b=frame.index / 40 + frame.b / 3).eval("y = b + a / 3")
+    answers = trained(frame, time="when").model.predict(frame[420:].assign(b=np.nan))
+    assert abs((answers["predicted y"] - frame.y[420:]).mean()) < 1
+    assert answers.note.str.contains("b is missing").all()
+
+
+def test_later_copies_of_earlier_rows_are_not_scored():
+    frame, rng = dated()
+    frame["y"] = rng.normal(size=440)
+    frame.loc[300::2, list("abcdy")] = frame.loc[:69, list("abcdy")].to_numpy()
+    rows = trained(frame, time="when", epochs=2).evaluation.rows
+    assert len(rows) and (rows[rows >= 300] % 2).all()

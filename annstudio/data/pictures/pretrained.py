@@ -29,7 +29,7 @@ class PretrainedEncoder(PictureEncoder, frozen=True):
     """An input is (feature - mean) * scale. It has no means until it is `taught`, which takes the network's time."""
 
     rivalled = False
-    leeway = 0.9  # features of unit length leave even a wholly different picture only a little further out
+    even = True
 
     means: tuple[float, ...] = ()
     scales: tuple[float, ...] = ()  # for each part of the features

@@ -37,6 +37,7 @@ _ANSWERS: dict[str, dict[str, Edit]] = {
     "caution.wild": {"It is real": _kept},
     "caution.wilds": {"They are real": _kept},
     "decided.other_subjects": {"The same ones": edits.with_known_subjects},
+    "decided.later_subjects": {"The same ones": edits.with_known_subjects},
     "decided.same_subjects": {"Other ones": _by("group")},
     "decided.later": {"Test at random": _by("random")},
 }
