@@ -180,6 +180,7 @@ class MoveNote(Gesture):
         self._item.setPos(self._before + point - self.start)
 
     def finish(self) -> None:
+        self.view.following = False
         self.editor.write_note(self._number, self._item.note.text, self._item.pos(), self.scene.places)
         self.scene.light(None, self._number)
 

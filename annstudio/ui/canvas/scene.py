@@ -92,14 +92,18 @@ class Scene(QGraphicsScene):
             self._lay_notes(places)
 
     def _lay_notes(self, places: Places) -> None:
-        """Each is beside its card, and moves down if it would cover anything."""
+        """Each is beside its card, and moves up or down if it would cover anything."""
         taken = [outline(self.cards[id].face).translated(*place) for id, place in places.items()]
         taken += [frame.caption for frame in self.frames.values()]
         for item in self.notes:
             card = places.get(self._folding.card(item.note.layer), places[INPUT])
             item.setPos(QPointF(*card) + QPointF(*item.note.offset))
-            while covered := [box.bottom() for box in taken if box.intersects(item.box)]:
-                item.setY(max(covered) + theme.M)
+            box = item.box
+            clear = [y for other in taken for y in (other.bottom() + theme.M, other.top() - theme.M - box.height())]
+            for y in sorted((box.top(), *clear), key=lambda y: abs(y - box.top())):
+                item.setY(y)
+                if not any(map(item.box.intersects, taken)):
+                    break
             taken.append(item.box)
 
     def choose(self, layers: Collection[int]) -> None:
