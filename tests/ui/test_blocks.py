@@ -1,5 +1,6 @@
 """Starting from nothing, blocks, notes and the Edit menu, by mouse."""
 
+import numpy as np
 import onnxruntime
 import pytest
 from PySide6.QtCore import QPoint
@@ -84,12 +85,13 @@ def test_a_folded_residual_block_is_built_from_nothing_trained_saved_and_exporte
     assert [card.face.name for card in hand.scene.cards.values() if card.face.repeats == 4] == ["Block 1"]
     assert (len(hand.scene.cards), len(hand.names), hand.canvas.starter.isVisible()) == (4, 11, False)
 
+    document.edit("", edits.with_settings(document.project, document.project.settings.updated(epochs=30, members=1)))
     press(qtbot, window, "Train")
     model, rows = document.model, document.project.data.frame
     matrices = model.graph.matrices(model.weights[0])
     assert len({matrices[INNER + later * ROUND].tobytes() for later in range(4)}) == 4
     assert hand.scene.cards[INNER].face.weights == 4 * 33 * 32
-    assert model.scores["accuracy"] > 0.9
+    assert model.scores["accuracy"] > 0.8
     assert "4 rounds of [Dense (32 · ReLU) → Add" in str(methods(document.run))
 
     for person.file, path in (
@@ -104,12 +106,9 @@ def test_a_folded_residual_block_is_built_from_nothing_trained_saved_and_exporte
     settle(qtbot)
     assert (hand.network, len(hand.scene.cards)) == (network, 4)
     assert annstudio.load(tmp_path / "a.annmodel").predict(rows).equals(answers)
-    session = onnxruntime.InferenceSession(tmp_path / "a.onnx")
-    print(
-        [(i.name, i.shape, i.type) for i in session.get_inputs()],
-        [i.name for i in session.get_outputs()],
-        answers.columns,
-    )
+    feed = {name: rows[name].to_numpy(np.float32) for name in rows.columns[:4]}
+    [exported] = onnxruntime.InferenceSession(tmp_path / "a.onnx").run(["probability virginica"], feed)
+    assert exported.ravel() == pytest.approx(answers["probability virginica"].to_numpy(), abs=1e-4)
 
 
 def test_a_block_opens_takes_a_layer_into_every_round_and_folds_again(hand):

@@ -120,9 +120,10 @@ class Spare(QWidget):
 
 
 class Wrapping(Box):
-    """Two parts side by side, or one above the other where they do not fit. Spare room goes to the second."""
+    """Two parts side by side, or one above the other where they do not fit. Spare room goes to part `grow`."""
 
-    def __init__(self, first: QWidget, second: QWidget, gap: int = theme.S, margin: Margin = 0) -> None:
+    def __init__(self, first: QWidget, second: QWidget, gap: int = theme.S, margin: Margin = 0, grow: int = 1) -> None:
+        self._grow = grow
         self._parts, self._gap, self._line = (first, second), gap, row(first, second, gap=gap, margin=margin)
         super().__init__(self._line)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -143,10 +144,10 @@ class Wrapping(Box):
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
             beside = sum(self._widths()) + self._gap <= self.width()
             way = QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom
-            if (way, self._line.stretch(1)) != (self._line.direction(), beside):
+            if (way, self._line.stretch(self._grow)) != (self._line.direction(), beside):
                 self._line.setDirection(way)
                 self._line.setSpacing(self._gap if beside else theme.XS)
-                self._line.setStretch(1, beside)
+                self._line.setStretch(self._grow, beside)
         return super().event(event)
 
 
