@@ -1,5 +1,6 @@
 """Finds text that is cut and widgets that are out of sight: `assert not clipped(window)`."""
 
+import re
 from contextlib import ExitStack
 from itertools import combinations
 from unittest.mock import patch
@@ -25,6 +26,7 @@ from PySide6.QtWidgets import (
 from annstudio.ui.widgets import Spare
 
 PROJECTOR, DOUBLED = QSize(1024, 768), QSize(960, 540)  # the second is 1920 x 1080 at 200% scaling
+_OPEN_ENDED = re.compile(r"\d values: ")  # a list of as many of the person's own values as fit
 
 
 def clipped(window, sizes=(PROJECTOR, DOUBLED)):
@@ -39,7 +41,7 @@ def clipped(window, sizes=(PROJECTOR, DOUBLED)):
             if widget.isVisible() and not _spared(widget) and widget.window() is window and not widget.size().isEmpty():
                 checks = (_outside, _overlapping, _cut_text, _cut_items)
                 found += [f"{_named(widget)} {fault}" for check in checks if (fault := check(widget))]
-        found += [f"“{text}” is painted shortened" for text in _shortened(window)]
+        found += [f"“{text}” is painted shortened" for text in _shortened(window) if not _OPEN_ENDED.search(text)]
         faults += [f"{size.width()} x {size.height()}: {fault}" for fault in dict.fromkeys(found)]
     return faults
 
@@ -124,7 +126,11 @@ def _cut_items(widget):
         shown = [
             place for place in range(widget.count()) if 0 <= widget.sectionViewportPosition(place) < widget.width()
         ]
-        cut = any(0 < widget.sectionSize(place) < widget.sectionSizeHint(place) - 8 for place in shown)
+        wraps = widget.defaultAlignment().value & Qt.TextFlag.TextWordWrap.value
+        titles = {place: str(widget.model().headerData(place, Qt.Orientation.Horizontal) or "") for place in shown}
+        lines = {place: title.split() if wraps and widget.height() > 40 else [title] for place, title in titles.items()}
+        width = widget.fontMetrics().horizontalAdvance
+        cut = any(0 < widget.sectionSize(place) < width(line) for place in shown for line in lines[place])
     else:
         cut = isinstance(widget, QListWidget) and widget.sizeHintForColumn(0) > widget.viewport().width() + 2
     return "shortens some of its words" if cut else None

@@ -46,9 +46,17 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], gap: int, margin: Margi
     return layout
 
 
+class _Stack(QStackedWidget):
+    def minimumSizeHint(self) -> QSize:
+        """The views that are out of sight must not widen the window."""
+        view = self.currentWidget()
+        return view.minimumSizeHint().expandedTo(view.minimumSize()) if view else QSize()
+
+
 def stack(*views: QWidget) -> QStackedWidget:
     """One of them at a time."""
-    stacked = QStackedWidget()
+    stacked = _Stack()
+    stacked.currentChanged.connect(stacked.updateGeometry)
     for view in views:
         stacked.addWidget(view)
     return stacked

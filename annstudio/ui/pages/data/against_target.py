@@ -114,7 +114,7 @@ class AgainstTarget(Plot):
             self.setMaximumHeight(max(self.minimumHeight(), min(_TALLEST, 60 + 40 * len(short))))
             return
         low, high = profile.edges[[0, -1]]
-        self.setMaximumHeight(_TALLEST)
+        self.setMaximumHeight(max(self.minimumHeight(), _TALLEST))
         self.left_axis.setWidth(None)
         self.bottom_axis.whole = profile.whole
         self.bottom_axis.write = lambda value: written(value, high - low, column.kind)

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QItemSelection, QPoint, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from annstudio.data.columns import Column
@@ -18,6 +18,7 @@ from annstudio.ui.widgets.painting import LEFT, RIGHT, fill_with, write
 from annstudio.ui.widgets.table import GridModel, GridView, Index, Role
 
 NAME, ROLE, SPREAD, GAPS = range(4)
+_NAMES = 320  # the width that names and remarks are given first
 _TITLES = ("Column", "Role", "Spread", "Gaps")
 _ROLE_HELP = {"input": "Input: predict from it", "target": "Target: predict it", "ignored": "Ignored: leave it out"}
 
@@ -117,8 +118,15 @@ class ColumnList(GridView):
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        for section, width in ((ROLE, 112), (SPREAD, 132), (GAPS, 124)):
+        for section, width in ((ROLE, 104), (GAPS, 110)):
             self.setColumnWidth(section, width)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The histograms give way to the names."""
+        room = self.viewport().width() - _NAMES - self.columnWidth(ROLE) - self.columnWidth(GAPS)
+        self.setColumnHidden(SPREAD, room < 56)
+        self.setColumnWidth(SPREAD, min(max(room, 56), 132))
+        super().resizeEvent(event)
 
     @property
     def current(self) -> Column | None:

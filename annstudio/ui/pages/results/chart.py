@@ -144,6 +144,8 @@ class Facts(Box):
                 label = Label(text, "body" if line else "caption", "text" if line else "muted", True, self._figures)
                 if self._figures and place:
                     label.setAlignment(RIGHT)
+                    longest = max(map(label.fontMetrics().horizontalAdvance, text.split()), default=1)
+                    label.setMinimumWidth(min(longest, 100))
                 self._grid.addWidget(label, 2 * line, place)
                 self._grid.setColumnStretch(place, widths[place] if widths else 2 if self._figures and not place else 1)
             if line < len(cells) - 1:

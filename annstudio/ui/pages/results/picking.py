@@ -14,7 +14,7 @@ from annstudio.ui.pages.results.chart import Chart, ChartFigure, Facts
 from annstudio.ui.pages.results.drawings import Cells, Drawing, Series
 from annstudio.ui.pages.results.section import Figure, in_pairs
 from annstudio.ui.state.document import Document
-from annstudio.ui.widgets import Button, Choice, Label, NumberField, Slider, column, number, percent, row
+from annstudio.ui.widgets import Box, Button, Choice, Label, NumberField, Slider, Wrapping, column, number, percent, row
 
 _SHARES = np.linspace(0, 1, 201)
 _LISTED = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
@@ -106,9 +106,8 @@ class Picking(PartPage):
             Button("Copy the sentence", partial(self._copy, label), "icon", "copy") for label in (self.top, self.saving)
         ]
         slider = row(Label("Pick the top", tint="muted"), self.share, gap=theme.M)
-        costs = row(
-            Label("A wasted pick costs", tint="muted"), self.false_alarm, theme.S, self._missed, self.miss, None
-        )
+        wasted = Box(row(Label("A wasted pick costs", tint="muted"), self.false_alarm, None))
+        costs = Wrapping(wasted, Box(row(self._missed, self.miss, None)), gap=theme.L)
         sentences = [row(label, copy, grow=label) for label, copy in zip((self.top, self.saving), copies, strict=True)]
         top = Figure(
             "The likeliest first",
