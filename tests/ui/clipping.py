@@ -1,6 +1,5 @@
 """Finds text that is cut and widgets that are out of sight: `assert not clipped(window)`."""
 
-import re
 from contextlib import ExitStack
 from itertools import combinations
 from unittest.mock import patch
@@ -26,7 +25,6 @@ from PySide6.QtWidgets import (
 from annstudio.ui.widgets import Spare
 
 PROJECTOR, DOUBLED = QSize(1024, 768), QSize(960, 540)  # the second is 1920 x 1080 at 200% scaling
-_OPEN_ENDED = re.compile(r"\d values: ")  # a list of as many of the person's own values as fit
 
 
 def clipped(window, sizes=(PROJECTOR, DOUBLED)):
@@ -41,9 +39,16 @@ def clipped(window, sizes=(PROJECTOR, DOUBLED)):
             if widget.isVisible() and not _spared(widget) and widget.window() is window and not widget.size().isEmpty():
                 checks = (_outside, _overlapping, _cut_text, _cut_items)
                 found += [f"{_named(widget)} {fault}" for check in checks if (fault := check(widget))]
-        found += [f"“{text}” is painted shortened" for text in _shortened(window) if not _OPEN_ENDED.search(text)]
+        found += [f"“{text}” is painted shortened" for text in _shortened(window) if not _has_data(window, text)]
         faults += [f"{size.width()} x {size.height()}: {fault}" for fault in dict.fromkeys(found)]
     return faults
+
+
+def _has_data(window, text):
+    """The names of the person's columns and classes can be of any length, so a plot may shorten them."""
+    fitted = window.document.preprocessing if hasattr(window, "document") else None
+    names = (*fitted.encoder.names, *fitted.task.head.names) if fitted else ()
+    return " values: " in text or text in names
 
 
 def _spared(widget):
@@ -122,7 +127,11 @@ def _cut_items(widget):
     if isinstance(widget, QTreeWidget):
         columns = [place for place in range(widget.columnCount()) if not widget.isColumnHidden(place)]
         cut = any(widget.sizeHintForColumn(place) > widget.columnWidth(place) + 2 for place in columns)
-    elif isinstance(widget, QHeaderView) and widget.orientation() == Qt.Orientation.Horizontal:
+    elif (
+        isinstance(widget, QHeaderView)
+        and widget.orientation() == Qt.Orientation.Horizontal
+        and not getattr(widget, "upright", False)
+    ):
         shown = [
             place for place in range(widget.count()) if 0 <= widget.sectionViewportPosition(place) < widget.width()
         ]

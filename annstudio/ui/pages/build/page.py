@@ -12,7 +12,7 @@ from annstudio.ui.pages.build.landscape import TERRAINS, Landscape
 from annstudio.ui.pages.build.layer_map import LayerMap
 from annstudio.ui.pages.build.pretrained_bar import PretrainedBar
 from annstudio.ui.pages.build.settings import TrainingSettings
-from annstudio.ui.pages.build.splitter import ACROSS, DOWN, Splitter
+from annstudio.ui.pages.build.splitter import ACROSS, DOWN, Charts, Splitter
 from annstudio.ui.pages.build.staging import Staging
 from annstudio.ui.pages.build.training_bar import TrainingBar
 from annstudio.ui.pages.page import Page
@@ -21,7 +21,7 @@ from annstudio.ui.state.document import Document
 from annstudio.ui.teaching.coach_bar import CoachBar
 from annstudio.ui.teaching.lesson_panel import LessonPanel
 from annstudio.ui.teaching.toy_controls import ToyControls
-from annstudio.ui.widgets import Box, Divider, Label, Panel, Segmented, column, row, stack
+from annstudio.ui.widgets import Box, Divider, Label, Panel, Segmented, Spare, Wrapping, column, row, stack
 
 _VIEWS = {
     "layers": "Layers",
@@ -57,6 +57,7 @@ class BuildPage(Page):
         document.opened.connect(self._begin)
         document.panels.changed.connect(self._arrange_side)
         document.selection_changed.connect(self._arrange_side)
+        document.selection_changed.connect(self._bring_weights)
         if more := self.settings.form.more:
             more.button.clicked.connect(self._arrange_side)
         self._begin()
@@ -80,19 +81,19 @@ class BuildPage(Page):
         self.axes.setVisible(view == "neurons")
         self._stack.setCurrentWidget(self._views[view])
         if self._forecasting:
-            self._charts.arrange("charts under a forecast", ACROSS, 0, 480, 190, 260)
+            self.charts.arrange("charts under a forecast", ACROSS, 0, 480, 190, 260)
             self._stage.arrange("forecast", DOWN, 275, 280)
         elif view == "layers":
-            self._charts.arrange("charts under", ACROSS, 0, 0, 450, 450)
+            self.charts.arrange("charts under", ACROSS, 0, 0, 450, 450)
             self._stage.arrange("layers", DOWN, 335, 220)
         elif view != "neurons":
-            self._charts.arrange("charts beside filters", DOWN, 0, 0, 280, 275)
+            self.charts.arrange("charts beside filters", DOWN, 0, 0, 280, 275)
             self._stage.arrange("filters", ACROSS, 570, 340)
         elif large_curves:
-            self._charts.arrange("large curves", DOWN, 285, 0, 270, 0)
+            self.charts.arrange("large curves", DOWN, 285, 0, 270, 0)
             self._stage.arrange("curves", ACROSS, 470, 440)
         else:
-            self._charts.arrange("charts beside", DOWN, 340, 0, 215, 0)
+            self.charts.arrange("charts beside", DOWN, 340, 0, 215, 0)
             self._stage.arrange("neurons", ACROSS, 610, 300)
         self._arrange_side()
 
@@ -118,12 +119,14 @@ class BuildPage(Page):
         self._views: dict[str, QWidget] = {"layers": self.canvas, "neurons": self.neurons, "filters": self.filters}
         self._views |= {"layer_map": self.layer_map, "landscape": self.landscape}
         self._stack = stack(*self._views.values())
-        self._charts = Splitter(self.map, self.forecast, self.learning, self.weights)
-        self._stage = self.learning.player.stage = Splitter(self._stack, self._charts)
-        strip = Panel(
-            row(self.switch, self.toy_controls, self.copies, None, self.axes, gap=theme.L, margin=(theme.M, 0))
+        self.charts = Charts(
+            {"Map": self.map, "Forecast": self.forecast, "Learning": self.learning, "Weights": self.weights}
         )
-        strip.setFixedHeight(40)
+        self._stage = self.learning.player.stage = Splitter(self._stack, self.charts)
+        views = Box(row(self.switch, Spare(self.copies), None, self.charts.switch, gap=theme.M))
+        views.setFixedHeight(30)
+        controls = Box(row(self.toy_controls, self.axes, None, gap=theme.M))
+        strip = Panel(column(Wrapping(views, controls, margin=(theme.M, 5), grow=0)))
         self._side = Splitter(self.lesson, self.inspector, self.settings)
         self._side.setMinimumWidth(296)
         below = row(self._palette, self._stage, gap=0, grow=self._stage)
@@ -140,6 +143,12 @@ class BuildPage(Page):
         if self.document.trainer.rewound and self.neurons.follow.isChecked():
             self.neurons.set_following(False)
 
+    def _bring_weights(self) -> None:
+        if self.document.selection and self.switch.value() == "layers":
+            self.charts.bring_forward(self.weights)
+        else:
+            self.charts.bring_forward(self.forecast if self._forecasting else self.map)
+
     def _begin(self) -> None:
         """Toys open on their neurons, with the settings that can be changed during training in view."""
         project = self.document.project
@@ -155,7 +164,7 @@ class BuildPage(Page):
         project, selected, more = self.document.project, bool(self.document.selection), self.settings.form.more
         shows = self.document.panels.shows
         self._palette.setVisible(shows("palette") and self.switch.value() == "layers")
-        self._charts.setVisible(shows("charts") and self.switch.value() != "landscape")
+        self.charts.setVisible(shows("charts") and self.switch.value() != "landscape")
         self.coach.setVisible(shows("coach") and self.document.views.coached)
         self._side.setVisible(shows("settings") or bool(project and project.lesson))
         if project and project.lesson and not shows("settings"):

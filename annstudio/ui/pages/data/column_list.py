@@ -18,7 +18,7 @@ from annstudio.ui.widgets.painting import LEFT, RIGHT, fill_with, write
 from annstudio.ui.widgets.table import GridModel, GridView, Index, Role
 
 NAME, ROLE, SPREAD, GAPS = range(4)
-_NAMES = 320  # the width that names and remarks are given first
+_NAMES = 330  # the width that names and remarks are given first
 _TITLES = ("Column", "Role", "Spread", "Gaps")
 _ROLE_HELP = {"input": "Input: predict from it", "target": "Target: predict it", "ignored": "Ignored: leave it out"}
 
@@ -118,7 +118,7 @@ class ColumnList(GridView):
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        for section, width in ((ROLE, 104), (GAPS, 110)):
+        for section, width in ((ROLE, 104), (GAPS, 96)):
             self.setColumnWidth(section, width)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -1,20 +1,20 @@
 """Shows the view that suits the data."""
 
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from annstudio.ui.pages.data.pictures import PictureGallery
 from annstudio.ui.pages.data.table_view import TableView
 from annstudio.ui.pages.page import Page
 from annstudio.ui.state.document import Document
+from annstudio.ui.widgets import column, stack
 
 
 class DataPage(Page):
     def __init__(self, document: Document, parent: QWidget | None = None) -> None:
         super().__init__(document, parent)
         self.table, self.pictures = TableView(document), PictureGallery(document)
-        self._views = QStackedLayout(self)
-        for view in (self.table, self.pictures):
-            self._views.addWidget(view)
+        self._views = stack(self.table, self.pictures)
+        self.setLayout(column(self._views))
 
     def refresh(self) -> None:
         if self.document.project:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from annstudio.data.reading import SUFFIXES
 from annstudio.data.reading.cells import quoted
@@ -35,9 +35,8 @@ class PredictPage(Page):
         self._ready = Box(column(head, self._views, gap=theme.M, margin=(theme.XL, theme.L), grow=self._views))
         will = "Once a network is trained, you can try it here on a new case, or on many at once."
         self.empty = NoModel(document, "magic-wand", "No model yet", will)
-        self._bodies = QStackedLayout(self)
-        for body in (self.empty, self._ready, self.pictures):
-            self._bodies.addWidget(body)
+        self._bodies = stack(self.empty, self._ready, self.pictures)
+        self.setLayout(column(self._bodies))
         self.mode.chosen.connect(self._views.setCurrentWidget)
         self.one.turned.connect(self._turn)
         self.best.tried.connect(self._try)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -13,7 +13,7 @@ from annstudio.tasks.classes import Classes
 from annstudio.ui import theme
 from annstudio.ui.pages.results.confusion_figure import cell_colours, confusion_picture
 from annstudio.ui.widgets import counted, tip
-from annstudio.ui.widgets.painting import RIGHT
+from annstudio.ui.widgets.painting import LEFT, RIGHT, write
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import offer_figure
 from annstudio.ui.widgets.table import GridModel, GridView, Index, Role
@@ -59,12 +59,29 @@ class _Tile(QStyledItemDelegate):
         painter.restore()
 
 
+class _Across(QHeaderView):
+    """Names that are wider than their columns are written upwards."""
+
+    upright = False
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        if not self.upright:
+            super().paintSection(painter, rect, section)
+            return
+        painter.translate(rect.left(), rect.bottom() - theme.XS)
+        painter.rotate(-90)
+        name = self.model().headerData(section, self.orientation())
+        write(painter, QRect(0, 0, rect.height() - theme.XS, rect.width()), name, align=LEFT, style="small")
+
+
 class Confusion(GridView):
     picked = Signal()
 
     def __init__(self) -> None:
         self._counts = _Counts()
         super().__init__("Confusion matrix", self._counts)
+        self._across = _Across(Qt.Orientation.Horizontal)
+        self.setHorizontalHeader(self._across)
         self.setItemDelegate(_Tile(self))
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self._restyle()
@@ -96,14 +113,14 @@ class Confusion(GridView):
             model.beginResetModel()
             model.names, model.shape = names, counts.shape
             model.endResetModel()
-        # Many classes share the width, and the rows spell out the names that the columns have to shorten.
-        few, across = len(names) <= _FEW, self.horizontalHeader()
-        wrapped = few and max(map(width, names)) > _SHORT_NAME
+        few, across, longest = len(names) <= _FEW, self._across, max(map(width, names))
+        across.upright = not few and longest > 26
+        wrapped = few and longest > _SHORT_NAME
         pieces = [word for name in names for word in name.split()] if wrapped else names
         name_width = min(max(map(width, pieces), default=0), 110 if few else 26)
         across.setMinimumSectionSize(max(width(f"{counts.max():,}"), name_width) + theme.L)
         across.setTextElideMode(Qt.TextElideMode.ElideNone if few else Qt.TextElideMode.ElideRight)
-        across.setFixedHeight(56 if wrapped else 26)
+        across.setFixedHeight(min(longest + theme.S, 130) if across.upright else 56 if wrapped else 26)
         self.setMinimumHeight(min(across.height() + max(26 * len(names), 120) + theme.M, 420))
         self.viewport().update()
 
