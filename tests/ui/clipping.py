@@ -31,7 +31,7 @@ def clipped(window, sizes=(PROJECTOR, DOUBLED)):
     """A line for each fault in what the window now shows, at each size. It is left at the last."""
     faults = []
     for size in sizes:
-        for _ in range(3):  # a layout's change reaches its parent in the next round of events
+        for _ in range(8):  # a layout's change reaches its parent in the next round of events
             window.resize(size)
             QApplication.processEvents()
         found = [f"the window needs {window.width()} x {window.height()}"] * (window.size() != size)

@@ -87,12 +87,13 @@ class Welcome(Box):
         self.toys = Shelf("Play with a toy problem", "See every neuron at work", len(toys), toys, 58)
         self.lessons = Shelf("Take a lesson", "A few minutes each", 4, lessons, 170)
         self.lessons.head.addWidget(Button("Write your own", write_lesson, "link", "plus"))
-        own = Box(column(None, self._invitation(), self.recent, None, gap=theme.XL))
-        own.setFixedWidth(336)
+        own = scrolling(column(None, self._invitation(), self.recent, None, gap=theme.XL, margin=(0, theme.M)))
+        own.setFixedWidth(346)
         shelves = column(None, self.samples, self.toys, self.lessons, None, gap=theme.L + theme.XS)
-        page = Box(row(own, shelves, gap=theme.XXL, margin=(theme.XXL - theme.S, theme.M), grow=shelves))
+        shelves.setContentsMargins(0, theme.M, theme.XL, theme.M)
+        page = Box(row(own, scrolling(shelves), gap=theme.XL, margin=(theme.XXL - theme.S, 0, 0, 0)))
         page.setMaximumWidth(1360)
-        super().__init__(column(scrolling(row(page))))
+        super().__init__(row(page))
 
     def _invitation(self) -> QWidget:
         self.open = Button("Open a file…", self._files.choose, "primary", "folder-open")
@@ -123,7 +124,14 @@ class Welcome(Box):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.recent.set_tiles([self._recent_tile(path) for path in preferences.recent_files()[:_RECENT]])
-        self._drawing.setVisible(len(self.recent.tiles) <= 2)  # a small screen has no room for both
+        self._make_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """The drawing gives way to the recent files."""
+        self._drawing.setVisible(self.height() >= 500 + 80 * len(self.recent.tiles))
 
     def _recent_tile(self, path: Path) -> Tile:
         icon = {".annproj": "share-network", ".annmodel": "cube", ".annlesson": "student", "": "folder"}.get(
