@@ -16,7 +16,7 @@ from annstudio.project.memory import remembered
 from annstudio.project.project import Design
 from annstudio.tasks import task_for
 
-_MOST_RAMPS, _RAMPS_IN_ALL = 32, 320
+_MOST_RAMPS, _RAMPS_IN_ALL = 32, 200
 _MOST_PRODUCTS = 2.5e12  # going forward, over the whole run: under two minutes on two cores
 _MOST_COMPONENTS = 256
 _MOST_SOLVED = 1e9  # rows x inputs x the fewer of the two: a second for all the members
@@ -34,7 +34,7 @@ def recipe(table: Table, design: Design) -> Design:
     ramps = min(_MOST_RAMPS, _RAMPS_IN_ALL // numbers) if numbers else 0
     network, settings = task_for(table, design.targets).recipe(table, design.targets, ramps)
 
-    members = 8 if rows < 20_000 else 4
+    members = 8 if rows < 1500 else 6 if rows < 20_000 else 4
     outputs = sum(table.levels(c.name) for c in design.targets if ENCODINGS[c.kind].discrete)
     widths = [getattr(node.layer, "neurons", 0) for node in network.nodes]
     widths = [numbers * (1 + network.ramps) + labels, *filter(None, widths), outputs]
