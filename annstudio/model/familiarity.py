@@ -16,6 +16,7 @@ _ROWS_PER_PROTOTYPE, _MOST_PROTOTYPES = 25, 12
 _FEWEST_BEHIND = 10  # rows behind a prototype, so that none is anyone's row
 _FOLDS = 3
 _USUAL, _LEEWAY = 0.99, 1.2  # a strange example is this many times as far out as nearly all familiar ones
+_USUAL_IF_EVEN = 0.98
 
 Matrix = tuple[tuple[float, ...], ...]
 
@@ -45,8 +46,8 @@ class Familiarity(Struct, frozen=True, dict=True):
             unseen = np.concatenate([_distances(x[fold == k], *_fitted(x[fold != k], even)) for k in range(_FOLDS)])
             axes, prototypes = (tuple(map(tuple, part.round(5).tolist())) for part in _fitted(x, even))
         # Over thousands of features, even a wholly different picture is only a little further out.
-        limit = (1 if even else _LEEWAY) * float(np.quantile(unseen, _USUAL, method="higher"))
-        return cls(value, tuple(features.tolist()), axes, prototypes, max(limit, 1.0))
+        limit = np.quantile(unseen, _USUAL_IF_EVEN) if even else _LEEWAY * np.quantile(unseen, _USUAL, method="higher")
+        return cls(value, tuple(features.tolist()), axes, prototypes, max(float(limit), 1.0))
 
     def strangeness(self, x: np.ndarray) -> np.ndarray:
         with computing():
