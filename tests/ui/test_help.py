@@ -57,7 +57,7 @@ def test_the_best_match_comes_first(query, heading):
 def test_a_search_leads_to_the_place_and_marks_the_words(qtbot, help):
     qtbot.keyClicks(help.query, "dropout")
     reader = help.text
-    assert help.page == manual.GLOSSARY
+    qtbot.waitUntil(lambda: help.page == manual.GLOSSARY)
     assert "Dropout" in (top_line(reader).text(), top_line(reader).next().text())
     assert {mark.cursor.selectedText() for mark in reader.extraSelections()} == {"Dropout"}
     second = help.contents.visualItemRect(help.contents.item(2)).center()
@@ -67,6 +67,7 @@ def test_a_search_leads_to_the_place_and_marks_the_words(qtbot, help):
 
     qtbot.keyClick(help.query, Qt.Key.Key_Return)
     help.query.setText("zzz (*[")
-    assert help.isVisible() and help.contents.item(0).text().startswith("Nothing found")
+    qtbot.waitUntil(lambda: help.isVisible() and help.contents.item(0).text().startswith("Nothing found"))
     help.query.clear()
+    qtbot.waitUntil(lambda: help.contents.count() > 1)
     assert (help.contents.currentItem().text(), reader.extraSelections()) == (manual.pages()[page], [])

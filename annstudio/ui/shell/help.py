@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, QUrl
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import (
     QDesktopServices,
     QFont,
+    QFontMetrics,
     QImage,
     QKeySequence,
     QResizeEvent,
@@ -31,6 +32,7 @@ from annstudio.ui.widgets import Box, Divider, column, row
 
 _WIDEST_PICTURE = 1100
 _HEADING_SIZES = {1: 24, 2: 17}
+_SIDE, _PAUSE_MS = 270, 200
 _LINK = Qt.ItemDataRole.UserRole
 
 
@@ -49,9 +51,11 @@ class Help(QDialog):
         self.contents.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         side = Box(column(self.query, self.contents, margin=theme.M))
-        side.setFixedWidth(270)
+        side.setFixedWidth(_SIDE)
         self.setLayout(row(side, Divider(upright=True), self.text, gap=0))
-        self.query.textChanged.connect(self._list)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._list)
+        self.query.textChanged.connect(lambda: self._pause.start())
         self.contents.currentItemChanged.connect(self._choose)
         self.text.anchorClicked.connect(self._follow)
         theme.changed.connect(self._list)
@@ -67,6 +71,7 @@ class Help(QDialog):
     def _list(self) -> None:
         """The pages under their jobs, or else what the search finds."""
         contents, query = self.contents, self.query.text().strip()
+        self._pause.stop()
         with QSignalBlocker(contents):  # Qt chooses a neighbour as the chosen item goes
             contents.clear()
         if query:
@@ -84,15 +89,23 @@ class Help(QDialog):
                     contents.setCurrentItem(item)
 
     def _add(self, words: str, page: str, anchor: str = "") -> QListWidgetItem:
-        item = QListWidgetItem(words, self.contents)
+        item = self._item(words, "body", theme.S + 2)
         item.setData(_LINK, (page, anchor))
         return item
 
     def _add_heading(self, words: str) -> None:
-        item = QListWidgetItem(words, self.contents)
+        item = self._item(words, "caption", theme.L + 2)
         item.setFlags(Qt.ItemFlag.NoItemFlags)
-        item.setFont(theme.font("caption"))
+        item.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
         item.setForeground(theme.color("accent"))
+
+    def _item(self, words: str, style: theme.Style, air: int) -> QListWidgetItem:
+        """Qt forgets the stylesheet's padding when it works out how many lines an item needs."""
+        item, room = QListWidgetItem(words, self.contents), QRect(0, 0, _SIDE - 2 * theme.M - 28, 0)
+        item.setFont(theme.font(style))
+        lines = QFontMetrics(item.font()).boundingRect(room, Qt.TextFlag.TextWordWrap, words)
+        item.setSizeHint(QSize(room.width(), lines.height() + air))
+        return item
 
     def _choose(self, item: QListWidgetItem | None) -> None:
         if item and (link := item.data(_LINK)):

@@ -16,6 +16,7 @@ from annstudio.ui.pages import PAGES
 from annstudio.ui.shell import text_size
 from annstudio.ui.shell.editing import EDITS, edit_named
 from annstudio.ui.state.panels import PANELS
+from annstudio.ui.shell.manual import GLOSSARY
 from annstudio.ui.storage.exports import EXPORTS, Destination, save_model
 from annstudio.ui.storage.files import Files
 from annstudio.ui.widgets import literal
@@ -131,6 +132,7 @@ def menu_table(window: Window) -> MenuTable:
         ],
         "&Help": [
             Command("help", "&Manual", window.show_help, ("F1",)),
+            Command("glossary", "&Glossary", partial(window.show_help, GLOSSARY)),
             Command("about", "&About ANN Studio", partial(_show_about, window)),
         ],
     }

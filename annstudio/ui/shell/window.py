@@ -110,8 +110,10 @@ class Window(QMainWindow):
         self._handed_over = True
         self.close()
 
-    def show_help(self) -> None:
+    def show_help(self, page: str = "") -> None:
         self.help = self.help or Help(self)
+        if page:
+            self.help.open_page(page)
         self.help.show()
         self.help.raise_()
 
