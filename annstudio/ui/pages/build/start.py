@@ -37,7 +37,10 @@ class StartChoice(Box):
         own = {IN_USE: start.name} if start and chosen == IN_USE else {}
         self.choice.set_choices({RANDOM: "Random", **own, **runs, FROM_FILE: "Saved model…"})
         self.choice.set_value(chosen if start else RANDOM)
-        self.setVisible(bool(start) or not (project.design.forecast or project.lesson))
+        taken = project.lesson and project.lesson.mode != "writing"
+        shown = bool(start) or not (project.design.forecast or taken)
+        if self.parent() or not shown:  # showing a widget that has no parent yet would open a window
+            self.setVisible(shown)
         self.setEnabled(document.trainer.state != "training")
         self.fit.setVisible(bool(start and analysis and not analysis.blocker))
         if start and analysis and not analysis.blocker:
