@@ -15,8 +15,8 @@ from annstudio.ui.desktop import dialogs, preferences
 from annstudio.ui.pages import PAGES
 from annstudio.ui.shell import text_size
 from annstudio.ui.shell.editing import EDITS, edit_named
-from annstudio.ui.state.panels import PANELS
 from annstudio.ui.shell.manual import GLOSSARY
+from annstudio.ui.state.panels import PANELS
 from annstudio.ui.storage.exports import EXPORTS, Destination, save_model
 from annstudio.ui.storage.files import Files
 from annstudio.ui.widgets import literal
