@@ -1,16 +1,25 @@
-"""What the rows and columns of a layer's weights stand for, in a network over sequences."""
+"""What the rows and columns of a layer's weights stand for."""
 
 from collections.abc import Sequence
 
-from annstudio.engine.graph import Graph, Step, Value
+from annstudio.engine.graph import MADE, Graph, Step, Value
 from annstudio.engine.operations import Drop, Jitter, Scale
 from annstudio.engine.pictures import Flatten
 from annstudio.engine.sequences import Attend, ConvolveSteps, Recur
 from annstudio.engine.sequences.cells import CELLS
 
 
+def input_names(graph: Graph, layer: int, inputs: Sequence[str], count: int) -> list[str] | None:
+    """Of the `count` values that a layer weighs, if any of them are the network's own named `inputs`."""
+    given = next(step.inputs[0] for step in graph.steps if step.owner == layer and step.parameters)
+    origins = graph.origins(given)[-count:]  # an embedding weighs only the labels, which come last
+    if not inputs or len(origins) != count or set(origins) == {MADE}:
+        return None
+    return [f"Value {place + 1}" if at == MADE else inputs[at] for place, at in enumerate(origins)]
+
+
 def weight_names(graph: Graph, layer: int, inputs: Sequence[str]) -> tuple[list[str], list[str]] | None:
-    """Of what the matrix takes, and of what it gives unless those are neurons. `inputs` are Input's channels."""
+    """Over sequences: of what the matrix takes, and of what it gives unless those are neurons."""
     own = [step for step in graph.steps if step.owner == layer]
     step = [step for step in own if any(parameter.is_matrix for parameter in step.parameters)][-1]
     operation, given = step.operation, step.inputs[0]

@@ -20,7 +20,7 @@ BENCHMARKS = [
     "text",
     "pretrained",
 ]
-IN_THE_WINDOW = ["window", "canvas", "neurons", "dragging", "stress"]
+IN_THE_WINDOW = ["window", "canvas", "neurons", "views", "dragging", "stress"]
 
 if __name__ == "__main__":
     failed = []

@@ -6,8 +6,7 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from annstudio.engine.graph import MADE
-from annstudio.insight.weight_names import weight_names
+from annstudio.insight.weight_names import input_names, weight_names
 from annstudio.network.network import OUTPUT
 from annstudio.project.runs import Run
 from annstudio.training.state import History
@@ -167,12 +166,8 @@ class WeightsChart(Chart):
         assert document.project and document.preprocessing and document.analysis
         network, graph = document.project.network, document.analysis.graph
         encoder, task = document.preprocessing.encoder, document.preprocessing.task
-        given = next(step.inputs[0] for step in graph.steps if step.owner == id and step.parameters)
-        origins = graph.origins(given)[-inputs:]  # an embedding weighs only the labels, which come last
-        named_inputs = bool(encoder.names) and len(origins) == inputs and set(origins) != {MADE}
-        rows = _numbered(inputs)
-        if named_inputs:
-            rows = [f"Value {n}" if at == MADE else encoder.names[at] for n, at in zip(rows, origins, strict=True)]
+        named_inputs = input_names(graph, id, encoder.names, inputs)
+        rows = named_inputs or _numbered(inputs)
         columns = list(task.head.names) if id == OUTPUT else _numbered(outputs)
         nouns = ("" if named_inputs else "From neuron", "" if id == OUTPUT else "Neuron")
         if network[id].layer.family == "pictures":

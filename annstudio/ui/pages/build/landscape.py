@@ -11,6 +11,7 @@ from annstudio.insight import landscape
 from annstudio.insight.landscape import STEPS, Terrain
 from annstudio.insight.practice import PRACTICE, Practice
 from annstudio.insight.vitals import sample_of
+from annstudio.insight.weight_names import input_names
 from annstudio.progress import Progress, portion
 from annstudio.training.settings import Settings
 from annstudio.training.training import Snapshot
@@ -280,9 +281,10 @@ def _offered(specimen: Specimen, weights: np.ndarray) -> dict[int, str]:
     matrices, offered = specimen.objective.graph.matrices(np.arange(len(weights))), {}
     for id, places in matrices.items():
         largest = np.argsort(-abs(weights[places.ravel()]))[: max(2, _MOST_OFFERED // len(matrices))]
-        named = id == next(iter(matrices)) and len(inputs) == places.shape[1] - 1
+        count = places.shape[1] - 1
+        names = input_names(specimen.objective.graph, id, inputs, count) or [f"Value {n + 1}" for n in range(count)]
         for neuron, source in zip(*np.unravel_index(np.sort(largest), places.shape), strict=True):
-            given = "bias" if source == places.shape[1] - 1 else inputs[source] if named else f"input {source + 1}"
+            given = "Bias" if source == count else names[source]
             taker = f"{network[id].name}, neuron {neuron + 1}" if len(places) > 1 else network[id].name
             offered[int(places[neuron, source])] = f"{given} → {taker}"
     return offered

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QHideEvent, QImage
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from annstudio.archive import replacing
@@ -18,10 +18,11 @@ from annstudio.ui.plots import Curves
 from annstudio.ui.state.document import Document
 from annstudio.ui.state.jobs import LatestJob
 from annstudio.ui.widgets import MenuButton, number
+from annstudio.ui.widgets.paper import Proof
 from annstudio.ui.widgets.sharing import Offer
 
 _FRAMES, _FRAME_MS, _LAST_MS = 60, 90, 2000
-_DPI = 150
+_DPI = 115
 
 
 class Player(MenuButton):
@@ -32,7 +33,7 @@ class Player(MenuButton):
         self._document, self._trainer, self._curves = document, document.trainer, curves
         self.stage: QWidget = curves
         self._to_come: list[float] = []  # epochs
-        self._frames: list[list[QImage]] = []
+        self._frames: list[list[Proof]] = []
         self._path: Path | None = None
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._advance)
@@ -115,29 +116,27 @@ class Player(MenuButton):
             done = partial(self._document.say, f"The animation was saved as “{path.name}”.", "good")
             self._document.work("Saving the animation", partial(_save, frames, path), lambda _: done())
 
-    def _figures(self, shown: Snapshot) -> list[QImage]:
-        images = []
+    def _figures(self, shown: Snapshot) -> list[Proof]:
+        proofs = []
         for offer in self.stage.findChildren(Offer):
             if offer.widget.isVisible():
                 picture = offer.widget.picture()
                 name = f"Epoch {number(shown.epoch)}" if offer.widget is self._curves else offer.title() or picture.name
-                paper = replace(replace(picture, name=name).paper(), dpi=_DPI)
-                images.append(picture.proof(paper).image())
-        return images
+                proofs.append(picture.proof(replace(replace(picture, name=name).paper(), dpi=_DPI)))
+        return proofs
 
 
-def _save(frames: list[list[QImage]], path: Path, progress: Progress) -> None:
+def _save(frames: list[list[Proof]], path: Path, progress: Progress) -> None:
     """Each frame's figures stand side by side."""
-    sizes = [[image.size() for image in frame] for frame in frames]
-    size = max(sum(s.width() for s in each) for each in sizes), max(s.height() for each in sizes for s in each)
+    width = max(sum(proof.paper.pixels.width() for proof in frame) for frame in frames)
+    height = max(proof.paper.pixels.height() for frame in frames for proof in frame)
     pages = []
     for done, frame in enumerate(frames):
         progress(done / len(frames), "Saving the animation")
-        page, left = Image.new("RGB", size, "white"), 0
-        for image in frame:
-            page.paste(
-                Image.frombytes("RGB", image.size().toTuple(), bytes(image.constBits()), "raw", "BGRX"), (left, 0)
-            )
+        page, left = Image.new("RGB", (width, height), "white"), 0
+        for image in map(Proof.image, frame):
+            pixels = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
+            page.paste(pixels, (left, (height - image.height()) // 2))
             left += image.width()
         pages.append(page.quantize(method=Image.Quantize.FASTOCTREE))
     with replacing(path) as file:
