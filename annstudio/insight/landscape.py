@@ -102,15 +102,19 @@ def over_two_weights(
 def through_run(objective: Objective, rows: np.ndarray, path: np.ndarray) -> tuple[Terrain, float]:
     """The plane that holds the start and the end of a path (moments, size), and most of its straying from that line.
 
-    With the share of the path's variance that lies in it.
+    With the share of the path's variance that lies in it. Running statistics, such as batch norm's, are no weights
+    to descend on, and are held as they ended.
     """
+    learned = np.concatenate([np.full(p.size, p.learned) for step in objective.graph.steps for p in step.parameters])
+    path = np.where(learned, path, path[-1])
     moves, rng = path - path[0], np.random.default_rng(0)
     with computing():
         length = float(np.linalg.norm(moves[-1])) or 1
         strays = moves - np.outer(moves @ moves[-1] / length, moves[-1] / length)
         mix = np.linalg.eigh(strays @ strays.T).eigenvectors[:, -1]
         ways = np.column_stack([moves[-1], mix @ strays * np.copysign(1, mix.sum())])
-        basis, sizes = np.linalg.qr(ways + 1e-6 * length * rng.standard_normal(ways.shape))  # a straight path has none
+        ways += 1e-6 * length * learned[:, None] * rng.standard_normal(ways.shape)  # a straight path has no detour
+        basis, sizes = np.linalg.qr(ways)
         axes = (basis * np.sign(sizes.diagonal())).T.astype(np.float32)
         places, whole = moves @ axes.T, float(moves.var(0).sum())
     margin = np.array([0.3, 0.4]) * (np.ptp(places, axis=0).max() or 1)

@@ -4,6 +4,7 @@ import pytest
 from annstudio.data.split import Split
 from annstudio.insight import landscape
 from annstudio.insight.practice import PRACTICE
+from annstudio.network.layers import BatchNorm, Dense
 from annstudio.network.network import Network
 from annstudio.project import edits
 from annstudio.project.teaching.toys import toy_project
@@ -70,3 +71,11 @@ def test_the_plane_through_a_run_holds_its_start_and_its_end(run):
     assert 0.9 < kept <= 1 and ((terrain.corners[0] < places) & (places < terrain.corners[1])).all()
     for few in (path[:1], path[[0, -1]]):
         assert np.isfinite(landscape.through_run(objective, rows, few)[0].losses(np.ones((1, 2)))).all()
+
+
+def test_batch_norm_has_a_loss_everywhere_on_the_plane():
+    project = edits.with_network(toy_project("circle", rows=60), Network.chain(Dense(4), BatchNorm("relu")))
+    training = Experiment(edits.with_settings(project, project.settings.updated(epochs=30))).training
+    path = np.array([training.state.weights[0].copy() for _ in training])
+    terrain, _ = landscape.through_run(training.objective, training.split.training[0], path)
+    assert np.isfinite(terrain.survey()).all()

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtWidgets import QApplication, QMenu
 
 from annstudio.network.network import INPUT, OUTPUT
 from annstudio.network.templates import TEMPLATES, plain
@@ -176,10 +177,13 @@ def test_a_click_on_a_landscape_starts_a_race_from_there(qtbot, page, document):
     assert chart.choice.value() == "run" and len(chart.relief.trails[0].places) == 7 and not race.trails
     pick(qtbot, chart.choice, "Two of its weights")
     rest(qtbot)
-    pick(qtbot, chart.sides[1], "bias → Output")
-    pick(qtbot, chart.sides[0], "bias → Output")
-    rest(qtbot)
-    assert chart.relief.titles[0] == "bias → Output" != chart.relief.titles[1]
+    for way in ("up", "across"):
+        press(qtbot, chart, f"Choose the weight {way}")
+        menu = QApplication.activePopupWidget()
+        menu.findChildren(QMenu)[-1].actions()[-1].trigger()
+        menu.close()
+        rest(qtbot)
+    assert chart.relief.titles[0] == "Bias → Output" != chart.relief.titles[1]
     assert chart.relief.trails[0].places[-1, 0] == pytest.approx(document.run.state.weights[0, -1])
     press(qtbot, race, "Race")
     assert all(trail.losses[-1] < trail.losses[0] for trail in race.trails[:2])

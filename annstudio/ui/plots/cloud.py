@@ -37,6 +37,9 @@ class Dots:
         low, high = np.nanquantile(self.values, [0.02, 0.98]).tolist()
         return low, high
 
+    def about(self, dot: int) -> list[str]:
+        return [f"{self.target}: {self.stated[dot]}"] if self.target else []
+
     def groups(self) -> list[tuple[np.ndarray, QColor]]:
         """The dots of each colour, the commonest first so that they do not hide the rare ones."""
         if self.classes:
@@ -148,8 +151,7 @@ class Cloud(Plot):
     def describe(self, x: float, y: float) -> str:
         if self.dots is None or (dot := self.dot_near(x, y)) is None or dot == self.marked:
             return ""
-        target = f"\n{self.dots.target}: {self.dots.stated[dot]}" * bool(self.dots.target)
-        return f"{self.dots.names[dot]}{target}\nClick to see it."
+        return "\n".join([self.dots.names[dot], *self.dots.about(dot), "Click to see it."])
 
     def numbers(self) -> Columns:
         if self.dots is None:

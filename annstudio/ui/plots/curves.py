@@ -63,7 +63,7 @@ class Curves(Plot):
         if (log, shares) != (self._log, self._shares):
             self._log, self._shares, self._range = log, shares, None
             self.left_axis.log = log
-            self.left_axis.write = (lambda share: number(share * 100) + "%") if shares else number
+            self.left_axis.write = (lambda share: number(share * 100) + "%") if shares else _short
             self.left_axis.refresh()
             self.set_earlier(self._earlier)
 
@@ -197,6 +197,11 @@ class Curves(Plot):
         if (end, low, high) != self._range:
             self._range, edge = (end, low, high), (high - low) * 0.02
             self.plotItem.vb.setRange(xRange=(0, end * 1.02), yRange=(low - edge, high + edge), padding=0)
+
+
+def _short(loss: float) -> str:
+    """One that has blown up must still fit beside the axis."""
+    return number(loss) if loss < 1e4 else f"{loss:.2g}".replace("e+0", "e").replace("e+", "e")
 
 
 def _judged(trace: Trace) -> np.ndarray:

@@ -160,7 +160,8 @@ class RaceCurves(Plot):
 
 
 def _heights(trail: Trail) -> np.ndarray:
-    return np.log10(np.nan_to_num(trail.losses, nan=1e9).clip(1e-9, 1e9))
+    losses = np.nan_to_num(trail.losses, nan=1e9)
+    return np.log10(losses.clip(max(1e-4 * losses[0], 1e-9), 1e9))
 
 
 def _line() -> pg.PlotCurveItem:

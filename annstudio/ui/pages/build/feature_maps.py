@@ -51,7 +51,7 @@ class _Band:
 
 
 _ABOUT = "Press Train to watch the filters form, and to see what each layer makes of a picture."
-_KEY = "Small squares are filters; large ones are what they find here (blue above zero). Click one to enlarge it."
+_KEY = "Small squares are filters, and large ones what they find (blue above zero). Click one to see how it is made."
 _COLOURS = {1: ["The picture, scaled"], 3: ["Red", "Green", "Blue"]}
 _FROZEN = "The pretrained network’s filters are frozen. To watch filters form, choose the template “From scratch”."
 
@@ -173,18 +173,21 @@ class FeatureMaps(Page):
         self._turn = 0  # which of the class's pictures is shown
         self._job = LatestJob(self)
         self._timer = QTimer(self, singleShot=True, interval=_FRAME_MS)
-        self.picture, self.label, self.sheet = PictureView("Picture", 64), Choice(name="Class"), Sheet(document)
-        self.another = Button("Another", self._next, icon="shuffle", help="Show another picture of this class")
-        self.label.setFixedWidth(150)
+        self.picture, self.label, self.sheet = (
+            PictureView("Picture", 60),
+            Choice(name="Class", widest=180),
+            Sheet(document),
+        )
+        self.another = Button("Another picture of this class", self._next, "icon", "shuffle")
         self.enlarged, self.channel = Enlarged(), Choice(name="Input that is worked out", widest=130)
         self.back = Button("All maps", self._close, "quiet", "arrow-left")
         self._open: tuple[int, int] | None = None  # the layer and the map that are enlarged
-        self._key = Label(_KEY, "small", "muted", wrap=True)
         controls = row(self.label, self.another, None, FigureButton(self.sheet, self.enlarged))
-        words = column(controls, row(self.back, self.channel, self._key, grow=self._key), gap=theme.XS)
-        head = row(self.picture, words, gap=theme.M, margin=theme.M, grow=words)
+        words = column(controls, row(self.back, self.channel, None), gap=theme.XS)
+        head = row(self.picture, words, gap=theme.M, margin=(theme.M, theme.S), grow=words)
         margin = (theme.M, theme.XS)
-        faces = column(self.sheet, None, margin=margin), column(self.enlarged, margin=margin)
+        key = Label(_KEY, "small", "muted", wrap=True)
+        faces = column(key, self.sheet, None, gap=0, margin=margin), column(self.enlarged, margin=margin)
         self._body = body = stack(*map(scrolling, faces))
         self._filled = Box(column(head, Divider(), body, gap=0, grow=body))
         self.empty = EmptyState("squares-four", "", _ABOUT)
@@ -229,7 +232,6 @@ class FeatureMaps(Page):
         self._body.setCurrentIndex(seen is not None)
         self.back.setVisible(seen is not None)
         self.channel.setVisible(bool(seen and seen.filters is not None and seen.filters.shape[-1] > 1))
-        self._key.setText(_KEY if seen is None else "Point at a cell to see how it is made." * bool(seen.window))
         if seen is None or project is None:
             return
         channels, first = len(seen.window.given) if seen.window else 0, seen is self.sheet.layers[0]

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from annstudio.insight.looking import Seen
@@ -14,7 +14,7 @@ from annstudio.ui.widgets.painting import CENTRE, as_image, smooth_painter, writ
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import offer_figure
 
-_CAPTION, _SIGN, _WORDS = 20, 26, 38
+_CAPTION, _SIGN, _WORDS, _LEGIBLE = 20, 26, 38, 34
 _CELL = QSizeF(46, 24)
 _ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
@@ -31,6 +31,7 @@ class Enlarged(QWidget):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumHeight(236)
+        self.setCursor(Qt.CursorShape.CrossCursor)
         offer_figure(self)
 
     def show_map(self, seen: Seen, index: int, channel: int, titles: tuple[str, str]) -> None:
@@ -104,7 +105,12 @@ class Enlarged(QWidget):
 
     def _cell_size(self, room: QRectF) -> QSizeF:
         size = self.seen.window.size if self.seen and self.seen.window else 1
-        return _CELL.boundedTo(QSizeF((room.width() - 2 * _SIGN) / 3, 0.28 * room.height()) / size)
+        return _CELL.boundedTo(QSizeF((room.width() + _SIGN) / self._grids(room) - _SIGN, 0.28 * room.height()) / size)
+
+    def _grids(self, room: QRectF) -> int:
+        """The products make way if that leaves room for the numbers of the patch and the filter."""
+        size = self.seen.window.size if self.seen and self.seen.window else 1
+        return 2 if 2 * size * _LEGIBLE + _SIGN <= room.width() < 3 * size * _LEGIBLE + 2 * _SIGN else 3
 
     def _paint(self, painter: QPainter, room: QRectF) -> None:
         if not (seen := self.seen):
@@ -131,7 +137,7 @@ class Enlarged(QWidget):
             kernel = window.kernels[self.index][..., self.channel]
             strongest = float(abs(kernel).max())
             grids += [("Filter (kernel)", kernel, strongest), ("Products", patch * kernel, reach * strongest)]
-        cell = self._cell_size(room)
+        grids, cell = grids[: self._grids(room)], self._cell_size(room)
         box = QRectF(QPointF(0, top), cell * window.size)
         box.moveLeft((room.width() - len(grids) * (box.width() + _SIGN) + _SIGN) / 2)
         for (title, values, reach), sign in zip(grids, ("", "×", "="), strict=False):
@@ -140,7 +146,7 @@ class Enlarged(QWidget):
             for (row, column), value in np.ndenumerate(values):
                 place = QRectF(box.topLeft() + QPointF(column * cell.width(), row * cell.height()), cell)
                 painter.fillRect(place.adjusted(0.5, 0.5, -0.5, -0.5), QColor(*theme.shade(value, 2 * reach).tolist()))
-                if cell.width() >= 34 and cell.height() >= 13:  # a large filter is shown by its colours alone
+                if cell.width() >= _LEGIBLE and cell.height() >= 13:  # a large filter is shown by its colours alone
                     write(painter, place, _written(value), "text", style="caption")
             box.translate(box.width() + _SIGN, 0)
         return box.bottom()
@@ -155,11 +161,13 @@ def _paint_map(painter: QPainter, box: QRectF, values: np.ndarray, title: str, m
     painter.drawRect(box)
     side = box.width() / values.shape[1]
     painter.setPen(QPen(theme.color("text"), 2))
-    painter.drawRect(QRectF(box.topLeft() + marked.topLeft() * side, marked.size() * side))
+    painter.drawRect(QRectF(box.topLeft() + marked.topLeft() * side, marked.size() * side) & box)
 
 
 def _caption(painter: QPainter, box: QRectF, words: str) -> None:
-    write(painter, QRectF(box.center().x() - 120, box.top() - _CAPTION, 240, _CAPTION), words, style="small")
+    width = QFontMetrics(theme.font("small")).horizontalAdvance(words) + 2
+    left = max(0, min(box.center().x() - width / 2, painter.window().width() - width))
+    write(painter, QRectF(left, box.top() - _CAPTION, width, _CAPTION), words, style="small")
 
 
 def _written(value: float) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMenu
 
 from annstudio.insight import landscape
 from annstudio.insight.landscape import STEPS, Terrain
@@ -27,10 +28,12 @@ from annstudio.ui.widgets import (
     Divider,
     EmptyState,
     Label,
+    MenuButton,
     NumberField,
     Panel,
     Segmented,
     column,
+    literal,
     row,
     stack,
     tip,
@@ -41,7 +44,7 @@ TERRAINS = {"run": "A plane through the run", "weights": "Two of its weights"} |
 }
 
 _LOOK_MS, _FRAME_MS = 500, 33
-_MOST_OFFERED = 300
+_MOST_OFFERED = 120
 _TINTS = (0, 2, 3, 4)
 _NO_RUN = "Press Train, and the run’s path will be drawn over the loss around it."
 _NO_RACE = "Click anywhere on the landscape, and they will race down from there."
@@ -57,7 +60,7 @@ class _Survey:
     start: np.ndarray
     rate: float
     run: np.ndarray | None = None  # (moments, 2)
-    offered: dict[int, str] = field(default_factory=dict)  # weights' names, by their places in the flat vector
+    offered: dict[int, tuple[str, str]] = field(default_factory=dict)  # what each weight joins, by its place
     which: Sequence[int] = ()
 
 
@@ -67,22 +70,20 @@ class LandscapeChart(Chart):
     def __init__(self, document: Document, race: "Race") -> None:
         self.relief, self._race = race.relief, race
         self.choice, self.note = Choice(TERRAINS, "Landscape"), Label(style="small", tint="muted", wrap=True)
-        self.sides = Choice(name="Weight across"), Choice(name="Weight up")
-        for side in self.sides:
-            side.setMinimumWidth(80)
-        self._pair = Box(row(*self.sides))
+        self.sides = [
+            MenuButton(f"Choose the weight {way}", partial(self._list_weights, side), "icon", icon)
+            for side, (way, icon) in enumerate({"across": "mdi6.arrow-left-right", "up": "mdi6.arrow-up-down"}.items())
+        ]
+        self._pair = Box(row(*self.sides, gap=0))
         self._empty = EmptyState("mdi6.terrain", "The loss landscape", _NO_RUN)
-        foot = Box(column(self._pair, self.note, gap=theme.XS))
-        super().__init__(document, self.relief, self._empty, self.choice, None, foot=foot)
+        super().__init__(document, self.relief, self._empty, self.choice, self._pair, None, foot=self.note)
         self.survey: _Survey | None = None
-        self._chosen = ""
+        self._chosen, self._which = "", list[int]()
         self._asked: np.ndarray | None = None  # the weights last surveyed, so that a race is not cleared for nothing
         self._looker = Looker(document, self, _LOOK_MS)
         self._looker.failed.connect(self._give_up)
         self._pair.hide()
         self.choice.edited.connect(self.choose)
-        for side in self.sides:
-            side.edited.connect(partial(self._take_weight, side))
         self.relief.clicked.connect(race.start_from)
         document.closing.connect(partial(self.choose, ""))
 
@@ -95,7 +96,6 @@ class LandscapeChart(Chart):
         trainer = self.document.trainer
         kind = self._chosen or ("run" if snapshot else "valley")
         self.choice.set_value(kind)
-        which = [side.value() for side in self.sides]
         if self.survey and self.survey.kind != kind:
             self._clear()
         if kind in PRACTICE:
@@ -106,15 +106,25 @@ class LandscapeChart(Chart):
         elif not (snapshot and self._asked is not None and np.array_equal(self._asked, snapshot.weights)):
             self._asked = snapshot.weights if snapshot else None
             moments = [moment.weights for moment in trainer.moments if snapshot and moment.epoch <= snapshot.epoch]
-            find = partial(_of_run, moments) if kind == "run" else partial(_of_weights, moments, self.survey, which)
+            find = (
+                partial(_of_run, moments) if kind == "run" else partial(_of_weights, moments, self.survey, self._which)
+            )
             self._looker.look(find, self._show)
         return self.survey is not None
 
-    def _take_weight(self, side: Choice, weight: int) -> None:
+    def _list_weights(self, side: int, menu: QMenu) -> None:
+        takers: dict[str, QMenu] = {}
+        for weight, (given, taker) in self.survey.offered.items() if self.survey else ():
+            if taker not in takers:
+                takers[taker] = menu.addMenu(literal(taker))
+            action = takers[taker].addAction(literal(given), partial(self._take_weight, side, weight))
+            action.setCheckable(True)
+            action.setChecked(weight == self._which[side])
+
+    def _take_weight(self, side: int, weight: int) -> None:
         """Choosing the other side's weight swaps the two."""
-        other = self.sides[side is self.sides[0]]
-        if self.survey and other.value() == weight:
-            other.set_value(self.survey.which[self.sides.index(side)])
+        other = self._which[side if self._which[1 - side] == weight else 1 - side]
+        self._which = [other, weight] if side else [weight, other]
         self._asked = None
         self.redraw()
 
@@ -133,9 +143,7 @@ class LandscapeChart(Chart):
 
     def _show(self, survey: _Survey) -> None:
         if not self.survey or survey.offered is not self.survey.offered:
-            for side, weight in zip(self.sides, survey.which, strict=False):
-                side.set_choices(survey.offered)
-                side.set_value(weight)
+            self._which = list(survey.which)
         self.survey = survey
         self._pair.setVisible(bool(survey.offered))
         self.relief.set_titles(*survey.titles)
@@ -254,12 +262,13 @@ def _of_weights(
         offered = before.offered
     else:
         offered = _offered(specimen, weights)
-        which = sorted(sorted(offered, key=lambda place: ("bias" in offered[place], -abs(weights[place])))[:2])
+        which = sorted(sorted(offered, key=lambda place: (offered[place][0] == "Bias", -abs(weights[place])))[:2])
     path = np.array(moments or [weights])
     terrain = landscape.over_two_weights(specimen.objective, _rows(specimen), weights, which, path)
     note = "The other weights are held as they now are. " * (len(weights) > 2)
     note += "The bold line is the run’s." if len(path) > 1 else "The dot is where the network stands."
-    survey = _survey("weights", terrain, (offered[which[0]], offered[which[1]]), note, path, progress)
+    across, up = (" → ".join(offered[place]) for place in which)
+    survey = _survey("weights", terrain, (across, up), note, path, progress)
     return replace(survey, offered=offered, which=which)
 
 
@@ -275,7 +284,7 @@ def _rows(specimen: Specimen) -> np.ndarray:
     return sample_of(specimen.objective.graph, specimen.dataset.split.training[0])
 
 
-def _offered(specimen: Specimen, weights: np.ndarray) -> dict[int, str]:
+def _offered(specimen: Specimen, weights: np.ndarray) -> dict[int, tuple[str, str]]:
     """Each layer's largest weights, which in a small network are all of them."""
     network, inputs = specimen.project.network, specimen.dataset.preprocessing.encoder.names
     matrices, offered = specimen.objective.graph.matrices(np.arange(len(weights))), {}
@@ -286,5 +295,5 @@ def _offered(specimen: Specimen, weights: np.ndarray) -> dict[int, str]:
         for neuron, source in zip(*np.unravel_index(np.sort(largest), places.shape), strict=True):
             given = "Bias" if source == count else names[source]
             taker = f"{network[id].name}, neuron {neuron + 1}" if len(places) > 1 else network[id].name
-            offered[int(places[neuron, source])] = f"{given} → {taker}"
+            offered[int(places[neuron, source])] = given, taker
     return offered

@@ -10,7 +10,7 @@ from annstudio.data.pictures import Pictures
 from annstudio.insight.layer_map import Layout, before_output, laid_out, layer_values, rows_to_map, seen_at
 from annstudio.network.network import INPUT, OUTPUT
 from annstudio.progress import Progress
-from annstudio.project.sources import source_of
+from annstudio.tasks.mixed import parts_of
 from annstudio.training.training import Snapshot
 from annstudio.ui import theme
 from annstudio.ui.gallery.closeup import PictureView
@@ -134,14 +134,15 @@ class LayerMap(Chart):
         self.cloud.mark(dot)
         if self.frame and dot is not None:
             self.card.show_row(self.frame.sample, dot)
-            on_left = self.cloud.places[dot, 0] < self.cloud.plotItem.vb.viewRect().center().x()
-            self.card.move(self.cloud.width() - self.card.width() - theme.S if on_left else theme.S, theme.XL)
+            left, low = self.cloud.places[dot] < self.cloud.plotItem.vb.viewRect().center().toTuple()
+            room = self.cloud.size() - self.card.size()
+            self.card.move(room.width() - theme.S if left else theme.S, theme.XL if low else room.height() - theme.S)
         else:
             self.card.hide()
 
 
 class RowCard(Card):
-    """One row or picture, over the side of the map on which its dot is not."""
+    """One row or picture, in the corner of the map that is furthest from its dot."""
 
     def __init__(self, over: QWidget, close: partial[None]) -> None:
         self.title, self.cells = Label(style="strong", wrap=True), Label(style="small", wrap=True)
@@ -155,7 +156,7 @@ class RowCard(Card):
 
     def show_row(self, sample: _Sample, dot: int) -> None:
         project, dots, at = sample.specimen.project, sample.dots, int(sample.rows[dot])
-        lines = [f"{dots.target}: {dots.stated[dot]}"] * bool(dots.target)
+        lines = dots.about(dot)
         self.picture.setVisible(isinstance(project.data, Pictures))
         if isinstance(project.data, Pictures):
             self.picture.set_images(as_image(project.data.pixels[at].mT))
@@ -166,28 +167,28 @@ class RowCard(Card):
             lines += [f"and {len(names) - _MOST_CELLS:,} more columns"] * (len(names) > _MOST_CELLS)
         self.title.setText(dots.names[dot])
         self.cells.setText("\n".join(lines))
-        width = 164 if self.picture.isVisibleTo(self) else 220
+        width = min(max(map(self.cells.fontMetrics().horizontalAdvance, ["", *lines])) + 44, 240)
+        width = max(width, 164)
         self.resize(width, min(self._body.heightForWidth(width - 36) + 60, self._over.height() - 2 * theme.XL))
         self.show()
 
 
 def _sample(specimen: Specimen) -> _Sample:
-    """Some of the first member's rows, at random but always the same."""
+    """Some of the first member's rows, at random but always the same. They are coloured by the first target."""
     project, dataset = specimen.project, specimen.dataset
-    task, rows = dataset.preprocessing.task, dataset.learned
-    rows = np.sort(np.random.default_rng(0).permutation(rows)[: rows_to_map(specimen.objective.graph)])
-    truth, noun = dataset.truth[rows], str(source_of(project).noun).removesuffix("s").capitalize()
+    rows = np.sort(np.random.default_rng(0).permutation(dataset.learned)[: rows_to_map(specimen.objective.graph)])
+    nouns, hollow = str(dataset.preprocessing.encoder.noun).capitalize(), np.isin(rows, dataset.split.validation[0])
+    names = [f"{nouns.removesuffix('s')} {number:,}" for number in project.data.row_numbers(rows).tolist()]
+    if not dataset.preprocessing.task.targets:
+        return _Sample(specimen, rows, Dots(names, "", (), hollow, 0 * rows, [(nouns, "accent")]))
+    part = parts_of(dataset.preprocessing.task)[0]
+    task, truth = part.task, part.truth(dataset.truth[rows])
     # A toy's classes are numbers, and keep their colours whichever of them have been painted.
     classes = [(name, int(name) if project.toy else place) for place, name in enumerate(task.class_names)]
-    dots = Dots(
-        [f"{noun} {number:,}" for number in project.data.row_numbers(rows).tolist()],
-        task.targets[0],
-        [task.stated(each if classes else each[:1]) for each in truth],
-        np.isin(rows, dataset.split.validation[0]),
-        truth if classes else truth[:, 0],
-        classes,
+    stated = [task.stated(each if classes else each[:1]) for each in truth]
+    return _Sample(
+        specimen, rows, Dots(names, task.targets[0], stated, hollow, truth if classes else truth[:, 0], classes)
     )
-    return _Sample(specimen, rows, dots)
 
 
 def _note(frame: _Frame) -> str:
