@@ -57,6 +57,14 @@ def objective_of(project: Project, dataset: Dataset) -> Objective:
     return dataclasses.replace(objective, scored=fitted.task.objective(graph, dataset.inputs, dataset.scored).targets)
 
 
+def first_state(project: Project, dataset: Dataset, objective: Objective, progress: Progress = silent) -> State:
+    """What a new run begins from."""
+    state = starting_state(objective, project.settings, dataset.split, progress)
+    state = carried(project, dataset.preprocessing, objective.graph, state)
+    type_in(objective, state, project.design.weights)
+    return state
+
+
 def type_in(objective: Objective, state: State, weights: Iterable[TypedWeight]) -> None:
     matrices = objective.graph.matrices(state.weights[0])
     for typed in weights:
@@ -104,9 +112,7 @@ class Experiment:
             if after.finished:
                 self.training.extend()
         else:
-            state = starting_state(objective, project.settings, dataset.split, portion(progress, 0.5 * own, own))
-            state = carried(project, dataset.preprocessing, objective.graph, state)
-            type_in(objective, state, project.design.weights)
+            state = first_state(project, dataset, objective, portion(progress, 0.5 * own, own))
             self.training = Training(objective, dataset.split, project.settings, state)
         self._judge = judge(project, dataset, self.training)
         self.seconds = after.seconds if after else 0.0  # spent on all its epochs, without the pauses

@@ -14,10 +14,9 @@ from annstudio.project.dataset import Dataset, dataset_of
 from annstudio.project.project import Project
 from annstudio.tasks.task import Task
 from annstudio.training.learner import Objective
-from annstudio.training.training import starting_state
 from annstudio.ui.state.document import Document
 from annstudio.ui.state.jobs import Done, LatestJob
-from annstudio.workflow import objective_of, type_in
+from annstudio.workflow import first_state, objective_of
 
 _REST = 4  # during training, a look is followed by a rest of this many times the processor time that it took
 
@@ -41,9 +40,7 @@ class Specimen:
 
     @cached_property
     def starting_weights(self) -> np.ndarray:
-        state = starting_state(self.objective, self.project.settings, self.dataset.split)
-        type_in(self.objective, state, self.project.design.weights)
-        return state.weights[0]
+        return first_state(self.project, self.dataset, self.objective).weights[0]
 
     def suits(self, project: Project, encoder: Encoder | None) -> bool:
         own = self.project
