@@ -52,7 +52,7 @@ def _circle(random: np.random.Generator, rows: int, noise: float) -> Points:
 
 def _xor(random: np.random.Generator, rows: int, noise: float) -> Points:
     points = random.uniform(0.3, 5.3, (rows, 2)) * random.choice([-1, 1], (rows, 2))
-    return points, _shaken(random, points, 5 * noise).prod(axis=1) > 0
+    return points, _shaken(random, points, 5 * noise).prod(axis=1) < 0  # as the gate: 1 where the two differ
 
 
 def _gaussian(random: np.random.Generator, rows: int, noise: float) -> Points:

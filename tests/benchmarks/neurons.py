@@ -1,4 +1,8 @@
-"""Frames a second of the neuron view, with its maps, while training. Needs a screen (Xvfb will do)."""
+"""Frames a second of the neuron view, with its maps, while training. Needs a screen (Xvfb will do).
+
+Training speed is epochs for each second on the wall, and for each second of the whole program's CPU time, which a busy
+computer disturbs less. Each is a share of the same with no window, taken just before and after.
+"""
 
 import tempfile
 import time
@@ -15,7 +19,8 @@ from annstudio.shipped import SAMPLES
 from annstudio.ui import theme
 from annstudio.ui.shell.window import Window
 from annstudio.ui.state import jobs
-from tests.benchmarks.window import SECONDS, headless_speed, wait
+from annstudio.workflow import Experiment
+from tests.benchmarks.window import SECONDS, wait
 
 
 class Frames(QObject):
@@ -33,6 +38,15 @@ class Frames(QObject):
         return False
 
 
+def clocks():
+    return np.array([time.perf_counter(), time.process_time()])
+
+
+def headless(project):
+    experiment, began = Experiment(project), clocks()
+    return next(epoch / passed for epoch in experiment if (passed := clocks() - began)[0] > SECONDS / 2)
+
+
 def watched(window, project, speed):
     """Frames a second, the longest gap between two, the window's own work for each, and epochs a second."""
     trainer, page = window.document.trainer, window.page("build")
@@ -41,14 +55,16 @@ def watched(window, project, speed):
     page.show_view("neurons")
     trainer.set_speed(speed)
     trainer.train()
-    wait(1)
+    wait(2)  # for the frame rate to settle
     frames, epoch, work = Frames(page.neurons), trainer.latest.epoch, time.thread_time()
+    began = clocks()
     wait(SECONDS)
+    passed = clocks() - began
     count, epochs, work = len(frames.times), trainer.latest.epoch - epoch, time.thread_time() - work
     page.neurons.diagram.removeEventFilter(frames)
     trainer.reset()
     jobs.end_all_jobs()
-    return count / SECONDS, np.diff(frames.times).max(), work / count, epochs / SECONDS
+    return count / SECONDS, np.diff(frames.times).max(), work / count, epochs / passed
 
 
 def main():
@@ -57,8 +73,10 @@ def main():
     jobs.collect_garbage_here(app)
     deep = edits.with_network(toy_project("spiral"), plain([8] * 6, "tanh"))
     penguins = edits.new_project(read(SAMPLES / "penguins.csv"), ["species"])
-    print("| Network | Window | Speed | Frames a second | Longest gap | Work for a frame | Training speed |")
-    print("|---|---|---|---|---|---|---|")
+    print(
+        "| Network | Window | Speed | Frames a second | Longest gap | Work for a frame | Training speed | By CPU time |"
+    )
+    print("|---|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         window = Window()
@@ -71,8 +89,9 @@ def main():
         ):
             project = edits.with_settings(project, project.settings.updated(epochs=None))
             window.resize(*size)
-            rate, gap, work, epochs = watched(window, project, speed)
-            share = f"{epochs / headless_speed(project):.0%} of headless" if speed == "full" else "held back"
+            before, (rate, gap, work, epochs) = headless(project), watched(window, project, speed)
+            shares = 2 * epochs / (before + headless(project))
+            share = " | ".join(f"{each:.0%} of headless" if speed == "full" else "held back" for each in shares)
             cells = (name, "{}×{}".format(*size), speed, f"{rate:.1f}", f"{gap * 1e3:.0f} ms", f"{work * 1e3:.0f} ms")
             print(f"| {' | '.join(cells)} | {share} |")
 

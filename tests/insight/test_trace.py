@@ -27,7 +27,7 @@ def test_a_step_is_backpropagation_by_hand():
     p = 1 / (1 + np.exp(-output @ a))
     deltas = (p - y) * output[0, :-1] * (1 - a[:-1] ** 2)
     after = objective.graph.matrices(trace.after.weights[0])
-    assert trace.loss == pytest.approx(-np.log(p[0] if y else 1 - p[0]), rel=1e-5)
+    assert trace.losses()[0] == pytest.approx(-np.log(p[0] if y else 1 - p[0]), rel=1e-5)
     np.testing.assert_allclose(after[OUTPUT], output - 0.5 * np.outer(p - y, a), atol=1e-6)
     np.testing.assert_allclose(after[2], hidden - 0.5 * np.outer(deltas, x), atol=1e-6)
     np.testing.assert_array_equal(training.state.weights, untouched)

@@ -63,7 +63,7 @@ def test_mazurs_step_by_step_backpropagation_example():
     training = Experiment(project).training
     trace = follow(training.objective, training.settings, training.state, 0)
     after = training.objective.graph.matrices(trace.after.weights[0])
-    assert trace.loss == pytest.approx(0.298371109)
+    assert trace.losses() == pytest.approx(0.298371109)
     np.testing.assert_allclose(after[OUTPUT][:, :2], [[0.35891648, 0.408666186], [0.511301270, 0.561370121]], 1e-6)
     np.testing.assert_allclose(after[HIDDEN][:, :2], [[0.149780716, 0.19956143], [0.24975114, 0.29950229]], 1e-6)
 

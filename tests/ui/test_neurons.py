@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -7,11 +8,14 @@ from PySide6.QtCore import QPointF, Qt
 
 from annstudio.data.table import Table
 from annstudio.data.toys import FEATURES
-from annstudio.network.network import INPUT, OUTPUT
+from annstudio.engine.evaluator import traced
+from annstudio.network.layers import Concatenate, Dense, Embedding, Output, SelectColumns
+from annstudio.network.network import INPUT, OUTPUT, Network
 from annstudio.network.templates import TEMPLATES, plain
 from annstudio.project import edits
 from annstudio.project.storage.files import open_project
 from annstudio.project.teaching import toys
+from annstudio.project.teaching.lessons import LESSONS, lesson_project
 from annstudio.shipped import SAMPLES
 from annstudio.ui import theme
 from annstudio.ui.neurons.anatomy import Neuron, Weight
@@ -19,6 +23,7 @@ from annstudio.ui.neurons.brush import ERASER
 from annstudio.ui.pages.data.against_target import AgainstTarget
 from annstudio.ui.storage import recovery
 from annstudio.workflow import Experiment
+from tests.ui.clipping import clipped
 from tests.ui.gestures import LEFT, settle
 
 Key = Qt.Key
@@ -62,6 +67,14 @@ class Bench:
     def bias(self):
         return self.probe.matrices[HIDDEN][2, -1]
 
+    def step_to_the_result(self):
+        """Gives the working of each stop on the way."""
+        panel, seen = self.view.panel, {}
+        while panel.stop.phase != "result":
+            self.qtbot.mouseClick(panel.next, LEFT)
+            seen[panel.stop] = panel.working.explain(panel.stop).lines
+        return seen
+
     def type_bias(self, text):
         self.click(self.diagram, self.diagram.lanes.box(Neuron(HIDDEN, 2)).center())
         self.type(text)
@@ -75,7 +88,7 @@ def bench(qtbot, window):
 def test_a_weight_typed_before_training_is_where_training_starts(bench):
     bench.open(toys.toy_project("circle"))
     expected = bench.probe.matrices[HIDDEN].copy()
-    link = bench.diagram.lanes.line(Weight(Neuron(HIDDEN, 0), 0)).pointAt(0.7)
+    link = bench.diagram.wiring.line(Weight(Neuron(HIDDEN, 0), 0)).pointAt(0.7)
     bench.point(bench.diagram, link)
     assert "From x1\nTo Dense 1, neuron 1" in bench.diagram.read_out
     bench.click(bench.diagram, link)
@@ -135,8 +148,9 @@ def test_weights_changed_by_hand_are_autosaved_saved_and_reopened(
     if change == "type":
         bench.type_bias("0.75")
     else:
-        for button in (bench.view.follow, bench.view.panel.phase.buttons["update"], bench.view.panel.apply):
-            bench.click(button)
+        bench.click(bench.view.follow)
+        bench.step_to_the_result()
+        bench.click(bench.view.panel.next)
     changed = bench.probe.weights.copy()
     assert (changed != unchanged).any()
     autosave()
@@ -196,7 +210,8 @@ def test_plus_and_minus_reshape_the_network_and_undo(bench):
     assert sizes() == [2, 3, 1]
 
 
-def test_the_update_displayed_is_the_update_made(bench):
+@pytest.mark.parametrize("batch", [1, 4])
+def test_the_update_displayed_is_the_update_made(qtbot, bench, batch):
     bench.open(toys.toy_project("circle"), optimizer="adam")
     bench.click(bench.page.bar.step)
     panel, plane = bench.view.panel, bench.probe.plane
@@ -204,24 +219,38 @@ def test_the_update_displayed_is_the_update_made(bench):
         bench.map, QPointF(*bench.map.surface.pixels()[np.where(plane.left_out, 0, plane.places[:, 0]).argmax()])
     )
     assert (panel.isVisible(), panel.row in plane.rows[~plane.left_out]) == (True, True)
-    displayed = {}
-    while panel.next.isEnabled():
-        bench.click(panel.next)
-        if panel.stop.phase == "update":
-            displayed[panel.stop.neuron] = [line.result for line in panel.working.explain(panel.stop).lines[1::2]]
-    before = bench.probe.weights.copy()
-    bench.click(panel.apply)
+    for _ in range(batch // 2):
+        qtbot.keyClick(panel.batch, Key.Key_Down)
+    rows, before, seen = panel.rows, bench.probe.weights.copy(), bench.step_to_the_result()
+    displayed = {
+        stop.neuron: [line.result.value for line in lines if line.formula[0] in "wb"]
+        for stop, lines in seen.items()
+        if stop.phase == "update"
+    }
+    losses, shown = [line.result.value for line in seen[panel.stop][:2]], panel.text.toPlainText()
+    assert (len(rows), panel.next.text()) == (batch, "Apply update")
+    bench.click(panel.next)
     training = bench.document.trainer.experiment.training
     made = training.objective.graph.matrices(training.state.weights[0])
     assert displayed == {Neuron(id, n): row.tolist() for id, rows in made.items() for n, row in enumerate(rows)}
     assert (bench.probe.weights != before).all()
+    objective = bench.probe.objective
+    for weights, loss in zip((before, bench.probe.weights), losses, strict=True):
+        outputs = traced(objective.graph, weights[None], objective.inputs, rows).output
+        assert objective.loss.per_row(outputs, objective.wanted(np.array([rows]))).mean() == pytest.approx(loss, 1e-4)
+    assert panel.text.toPlainText() == shown
+    bench.click(panel.next)
+    assert (panel.stop.phase, set(panel.rows) & set(rows)) == ("forward", set())
 
 
 def test_a_validation_row_is_followed_but_never_learned(bench):
     bench.open(toys.toy_project("circle"))
     bench.view.follow_row(int(bench.probe.dataset.split.validation[0][0]))
-    bench.click(bench.view.panel.phase.buttons["update"])
-    assert not bench.view.panel.apply.isEnabled()
+    before = bench.probe.weights.copy()
+    bench.step_to_the_result()
+    assert "never made" in bench.view.panel.text.toPlainText()
+    bench.click(bench.view.panel.next)
+    assert (bench.probe.weights == before).all() and bench.document.trainer.untrained
 
 
 def test_a_toys_map_is_the_models_answer_with_optional_inputs_worked_out(bench):
@@ -236,7 +265,7 @@ def test_a_toys_map_is_the_models_answer_with_optional_inputs_worked_out(bench):
     for bench.map.discrete in (False, True):
         picture = bench.map.grab().toImage()
         colors = [picture.pixelColor(bench.map.surface.pixel(0.98, up).toPoint()) for up in (0.9, 0.1)]
-        assert [color.blue() > color.red() for color in colors] == [True, False]
+        assert [color.blue() > color.red() for color in colors] == [False, True]
 
 
 @pytest.mark.parametrize("kinds", ["ab", "abc"])
@@ -274,8 +303,10 @@ def test_a_wide_branching_network_on_a_table(qtbot, bench, document):
     assert bench.page.copies.text() == "The model averages 3 copies. This is the first."
     lane = bench.diagram.lanes.lanes[HIDDEN]
     bench.click(bench.diagram, lane.more.center())
-    assert bench.diagram.lanes.lanes[HIDDEN].shown.start == len(lane.boxes) < 64
+    assert bench.diagram.lanes.lanes[HIDDEN].first == len(lane.boxes) < 64
+    qtbot.keyClicks(bench.page.axes.across, "bill_l")
     qtbot.keyClicks(bench.page.axes.up, "isl")
+    bench.view.watcher.hold_others(True)
     names, inputs = bench.probe.encoder.names, bench.probe.responses(INPUT)
     varying = {name.split(" = ")[0] for name, cells in zip(names, inputs, strict=True) if np.ptp(cells)}
     assert varying == {"bill_length_mm", "island"}
@@ -328,9 +359,105 @@ def test_a_row_followed_through_an_earlier_network_is_not_shown_on_this_one(benc
     bench.click(bench.view.follow)
     bench.open(toys.toy_project("circle"), plain([4], "tanh"))
     bench.qtbot.mouseClick(bench.view.more, LEFT)
-    bench.view.set_following(True)  # before the worker has caught up with the edit
+    bench.view.set_mode("follow")  # before the worker has caught up with the edit
     bench.view.panel.go_to_phase("loss")
     bench.qtbot.mouseClick(bench.view.panel.next, LEFT)
     assert not bench.diagram.grab().isNull()
     settle(bench.qtbot)
     assert bench.view.panel.working.probe is bench.probe
+
+
+def test_a_small_networks_weights_are_written_on_its_links_and_scaling_is_a_click_away(bench):
+    bench.open(toys.toy_project("circle"), plain([2], "tanh"))
+    labels = bench.diagram.wiring.labels(None, False)
+    assert len(labels) == 6
+    for link, box in labels:
+        assert bench.diagram.wiring.weight_at(box.center()) == link.weight
+        (layer, neuron), source = link.weight
+        assert bench.probe.weights[link.place] == bench.probe.matrices[layer][neuron, source]
+    bench.click(bench.diagram, bench.diagram.lanes.lanes[INPUT].switch.center())
+    assert bench.probe.responses(INPUT).max() == pytest.approx(6, abs=0.1)
+
+
+def test_every_wire_of_a_wide_branching_network_is_drawn(bench, document):
+    network = Network.chain(SelectColumns(), Dense(64), Dense(64), Concatenate(), Dense(8))
+    network = network.added(SelectColumns("categories")).added(Embedding(3)).linked(INPUT, 7).linked(7, 8)
+    network = network.linked(8, 5).linked(INPUT, 5)
+    bench.open(document.project, network)
+    lanes, wiring = bench.diagram.lanes, bench.diagram.wiring
+    lines = [*wiring.passes, *(link.line for own in wiring.links.values() for link in own)]
+    drawn = {tuple(lanes.lane_at(end).group.id for end in (line.p1(), line.p2())) for line in lines}
+    assert drawn | {(wire.skip.source.id, wire.skip.group.id) for wire in wiring.wires} == set(network.links)
+    assert {int(np.searchsorted([64, 70], number, "right")) for number in lanes.lanes[5].boxes} == {0, 1, 2}
+    for link in wiring.links[8]:  # a label reaches only the numbers that stand for its own column
+        column = bench.probe.encoder.owners[bench.probe.groups[7].passes[0][link.start.number]]
+        assert column == ("island", "sex")[link.weight.neuron.number // 3]
+    bench.point(bench.diagram, wiring.wires[-1].track.center())
+    assert "From Input straight to Concatenate 1" in bench.diagram.read_out
+
+
+def test_the_map_opens_on_the_telling_columns_and_the_others_follow(bench):
+    rng = np.random.default_rng(0)
+    a, b, *noise = rng.normal(size=(8, 600))
+    frame = pd.DataFrame({f"noise {n}": own for n, own in enumerate(noise)}).assign(a=a, b=b, kind=a * b > 0)
+    bench.open(edits.new_project(Table(frame.assign(echo=3 * a + 4 * noise[0])), ["kind"]))
+    plane, names = bench.probe.plane, bench.probe.encoder.names
+    assert {plane.across.name, plane.up.name} == {"a", "b"}
+    inputs = bench.probe.responses(INPUT).reshape(len(names), -1)
+    assert np.corrcoef(inputs[names.index("a")], inputs[names.index("echo")])[0, 1] > 0.95
+
+
+def test_a_perceptrons_boundary_is_straight_to_the_pixel(bench):
+    bench.open(toys.toy_project("or"), Network.chain(last=Output("sign")))
+    bench.map.validation = False
+    for source, weight in ((0, 0.13), (1, 1), (-1, 0.01)):
+        bench.view.watcher.type_weight(Weight(Neuron(OUTPUT, 0), source), weight)
+    picture, frame = bench.map.grab().toImage(), bench.map.surface.frame.toRect()
+    xs, ys = range(frame.left() + 5, frame.right() - 5), range(frame.center().y() - 25, frame.center().y() + 25)
+    blues = np.array([[picture.pixelColor(x, y).blue() for y in ys] for x in xs])
+    edge = (blues - blues[0, -1]).sum(1) / (blues[0, 0] - blues[0, -1])
+    assert np.ptp(edge) > 20 and np.abs(edge - np.polyval(np.polyfit(xs, edge, 1), xs)).max() < 0.6
+
+
+def test_with_one_input_the_fitted_sigmoid_is_drawn_over_the_data(bench):
+    bench.open(toys.with_feature(toys.toy_project("gaussian", 0.5, rows=80), "x2", False), plain([]), epochs=60)
+    bench.click(bench.page.bar.train)
+    plane, picture = bench.probe.plane, bench.map.grab().toImage()
+    np.testing.assert_allclose(plane.up.values(plane.places[:, 1]), plane.truth[plane.rows], atol=1e-9)
+    for x1, chance in zip(
+        (-1, 1), bench.document.model.predict(pd.DataFrame({"x1": [-1, 1]}))["probability 1"], strict=True
+    ):
+        color = picture.pixelColor(bench.map.surface.pixel(plane.across.places(x1), plane.up.places(chance)).toPoint())
+        assert color.blue() - color.red() > 100
+
+
+def test_the_activations_are_compared_and_chosen(window, bench):
+    bench.open(toys.toy_project("circle"))
+    bench.click(bench.view.compare)
+    bench.click(bench.view.plot, bench.view.plot.line_of("sign").center())
+    assert (bench.document.project.network[HIDDEN].layer.activation, bench.view.plot.used) == ("sign", {"sign"})
+    numbers = {name: np.array(cells) for name, cells in bench.view.plot.picture().numbers()}
+    np.testing.assert_allclose(numbers["tanh, derivative"], np.cosh(numbers["z"]) ** -2)
+
+
+@pytest.mark.parametrize("mode", ["neurons", "follow", "activations"])
+def test_nothing_is_cut_on_a_small_screen(window, bench, mode):
+    bench.open(toys.toy_project("circle"))
+    bench.page.show_view(mode)
+    assert not [fault for fault in clipped(window) if re.search("Follow|Map[P ]|NeuronView|Activation", fault)]
+
+
+def test_a_lesson_that_follows_a_row_has_one_next_button_and_goes_on_after_the_update(qtbot, bench):
+    name = next(name for name in LESSONS if "backpropagation" in name)
+    place = [step.script.phase for step in lesson_project(name).lesson.steps].index("update")
+    bench.document.open(lesson_project(name, place))
+    bench.document.go("build")
+    settle(qtbot)
+    panel, reader = bench.view.panel, bench.page.lesson.reader
+    while panel.stop.phase != "result":
+        assert not panel.next.isVisible()
+        bench.click(reader.next)
+    bench.click(panel.next)
+    assert (bench.document.trainer.untrained, bench.document.project.lesson.place) == (False, place)
+    bench.click(reader.next)
+    assert (bench.document.project.lesson.place, reader.go.isEnabled()) == (place + 1, True)

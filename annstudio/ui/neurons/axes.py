@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from annstudio.ui.neurons.probe import NetworkWatcher
+from annstudio.ui.neurons.watcher import NetworkWatcher
 from annstudio.ui.widgets import Box, Choice, Label, row, tip
 
 

@@ -1,5 +1,7 @@
 """The decision map: what the network answers everywhere on a plane, under the rows that it learns from."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
@@ -7,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from annstudio.ui import theme
 from annstudio.ui.neurons.brush import Brush
-from annstudio.ui.neurons.probe import NetworkWatcher
 from annstudio.ui.neurons.surface import Surface
+from annstudio.ui.neurons.watcher import NetworkWatcher
 from annstudio.ui.widgets.painting import paint_bubble, smooth_painter
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import offer_figure
@@ -24,22 +26,27 @@ class DecisionMap(QWidget):
         super().__init__()
         self._watcher, self.brush = watcher, Brush(watcher.document)
         self.discrete, self.validation = False, True
-        self._followed: int | None = None
+        self._followed: Sequence[int] = ()
         self._mouse: QPointF | None = None
         self._overlay: QPixmap | None = None  # points and axes, which training does not change
+        self._painted: QPixmap | None = None  # with the colours too, which the mouse does not change
+        self._surface: Surface | None = None
         self.setAccessibleName("Decision map")
         self.setMouseTracking(True)
-        self.setMinimumSize(180, 170)
+        self.setMinimumSize(170, 130)
         watcher.rebuilt.connect(self.redraw)
-        watcher.changed.connect(self.update)
-        watcher.pointed.connect(self.update)
+        watcher.changed.connect(self._repaint)
+        watcher.pointed.connect(self._repaint)
         theme.changed.connect(self.redraw)
         self.offer = offer_figure(self)
 
     @property
     def surface(self) -> Surface | None:
         probe = self._watcher.probe
-        return Surface(probe, QRectF(self.rect()), self.discrete, self.validation) if probe else None
+        surface = Surface(probe, QRectF(self.rect()), self.discrete, self.validation) if probe else None
+        if surface != self._surface:
+            self._surface = surface
+        return self._surface
 
     @property
     def read_out(self) -> str:
@@ -50,11 +57,12 @@ class DecisionMap(QWidget):
         return surface.about_place(mouse) if point is None else surface.about_point(point)
 
     def redraw(self) -> None:
-        self._overlay = None
-        self.update()
+        self._overlay = self._surface = None
+        self._repaint()
 
-    def mark_row(self, row: int | None) -> None:
-        self._followed = row
+    def mark_rows(self, rows: Sequence[int]) -> None:
+        """The first most strongly."""
+        self._followed = rows
         self.update()
 
     def picture(self) -> Picture:
@@ -68,27 +76,43 @@ class DecisionMap(QWidget):
             return surface.frame
 
         numbers = Surface(probe, QRectF(), self.discrete, self.validation).numbers
-        return Picture("Decision map", _FIGURE, paint, numbers, (probe.plane.across.name, probe.plane.up.name), _LEAST)
+        return Picture(
+            "Decision map", _FIGURE, paint, numbers, (probe.plane.across.title, probe.plane.up.title), _LEAST
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (surface := self.surface):
             return
-        if self._overlay is None:
-            self._overlay = QPixmap(self.size() * self.devicePixelRatio())
-            self._overlay.setDevicePixelRatio(self.devicePixelRatio())
-            self._overlay.fill(Qt.GlobalColor.transparent)
-            with QPainter(self._overlay) as painter:
-                surface.paint_overlay(painter)
-        overlay = self._overlay
+        watcher = self._watcher
+        overlay = self._overlay = self._overlay or self._pixmap(surface.paint_overlay)
+        fineness = 0.6 if watcher.is_hurried() else 1 if watcher.document.trainer.state == "training" else 2
+
+        def paint(painter: QPainter) -> None:
+            surface.paint(painter, watcher.neuron, lambda: painter.drawPixmap(0, 0, overlay), fineness)
+
+        self._painted = self._painted or self._pixmap(paint)
         with smooth_painter(self) as painter:
-            surface.paint(painter, self._watcher.neuron, lambda: painter.drawPixmap(0, 0, overlay))
-            painter.setPen(QPen(theme.color("text"), 2))
+            painter.drawPixmap(0, 0, self._painted)
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            for x, y in surface.pixels()[surface.probe.plane.rows == self._followed].tolist():
-                painter.drawEllipse(QPointF(x, y), 7, 7)
+            for place, row in enumerate(self._followed):
+                painter.setPen(QPen(theme.color("text"), 1 if place else 2))
+                for x, y in surface.pixels()[surface.probe.plane.rows == row].tolist():
+                    painter.drawEllipse(QPointF(x, y), 8, 8)
             self.brush.paint(painter, surface, self._mouse)
             if self._mouse and (text := self.read_out):
                 paint_bubble(painter, text, self._mouse, QRectF(self.rect()))
+
+    def _repaint(self) -> None:
+        self._painted = None
+        self.update()
+
+    def _pixmap(self, paint: Callable[[QPainter], None]) -> QPixmap:
+        pixmap = QPixmap(self.size() * self.devicePixelRatio())
+        pixmap.setDevicePixelRatio(self.devicePixelRatio())
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with smooth_painter(pixmap) as painter:
+            paint(painter)
+        return pixmap
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.redraw()

@@ -1,35 +1,29 @@
 """The picture of neurons and links, and what the mouse and the keys do in it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import (
-    QFontMetrics,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QResizeEvent,
-    QWheelEvent,
-)
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from annstudio.network.layers import Dense
 from annstudio.network.network import INPUT, OUTPUT
+from annstudio.project.edits import with_scaling
 from annstudio.ui import theme
 from annstudio.ui.neurons.anatomy import BIAS, Neuron, Weight
 from annstudio.ui.neurons.drawing import Drawing, paint_weight_key
 from annstudio.ui.neurons.editor import WeightEditor
-from annstudio.ui.neurons.lanes import Lane, Lanes
-from annstudio.ui.neurons.probe import NetworkProbe, NetworkWatcher
-from annstudio.ui.neurons.readings import about_lane, about_neuron, about_weight, weights_of
+from annstudio.ui.neurons.lanes import MAPS, NUMBERS, Lane, Lanes, Plan
+from annstudio.ui.neurons.readings import about_lane, about_neuron, about_skip, about_weight, weights_of
 from annstudio.ui.neurons.reshaping import resize_layer
+from annstudio.ui.neurons.scene import Scene
+from annstudio.ui.neurons.watcher import NetworkWatcher
+from annstudio.ui.neurons.wiring import Wiring
 from annstudio.ui.widgets.painting import paint_bubble
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import offer_figure
 
-_LONGEST_INPUT, _LONGEST_OUTPUT, _LONGEST_ON_PAPER = 130, 72, 240
 _KEY = QSize(124, 30)
 _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
@@ -48,12 +42,14 @@ class Diagram(QWidget):
     def __init__(self, watcher: NetworkWatcher) -> None:
         super().__init__()
         self._watcher = watcher
+        self._plan: Plan | None = None
         self.lanes: Lanes | None = None
+        self.wiring: Wiring | None = None
         self.editor = WeightEditor(watcher, self)
-        self._names = (0, 0)
         self._firsts: dict[int, int] = {}
-        self._numbers: Mapping[int, np.ndarray] | None = None
-        self._followed: Neuron | None = None
+        self._scene: Scene | None = None
+        self._drawing: Drawing | None = None
+        self._coats: tuple[object, QPixmap, QPixmap] | None = None  # the vitals that they show, under, and over
         self._pointed: Neuron | Weight | None = None
         self._mouse: QPointF | None = None
         self.setAccessibleName("Neurons")
@@ -64,56 +60,80 @@ class Diagram(QWidget):
         watcher.rebuilt.connect(self._rebuild)
         watcher.changed.connect(self.update)
         watcher.document.selection_changed.connect(self.update)
+        theme.changed.connect(self._rebuild)
         offer_figure(self)
 
-    def follow(self, numbers: Mapping[int, np.ndarray] | None, neuron: Neuron | None = None) -> None:
-        """Shows one row's numbers, by layer, in place of the maps."""
-        self._numbers, self._followed = numbers, neuron
-        self._arrange(neuron)
+    def follow(self, scene: Scene | None) -> None:
+        """Shows one row's numbers in place of the maps."""
+        self._scene, before = scene, self._scene
+        if bool(scene) != bool(before):
+            self._rebuild()
+        self._arrange(scene.stop.neuron if scene else None)
 
     @property
     def read_out(self) -> str:
         probe, mouse, pointed = self._watcher.probe, self._mouse, self._pointed
-        if not (probe and self.lanes and mouse) or self.editor.weight:
+        if not (probe and self.lanes and self.wiring and mouse) or self.editor.weight:
             return ""
         if isinstance(pointed, Weight):
             return about_weight(probe, pointed)
         if pointed:
-            return about_neuron(probe, pointed) if self._numbers is None else probe.name(pointed)
+            return probe.name(pointed) if self._scene else about_neuron(probe, pointed)
+        if skip := self.wiring.skip_at(mouse):
+            return about_skip(probe, skip)
         lane = self.lanes.lane_at(mouse)
-        return about_lane(probe, lane, mouse) if lane else ""
+        return about_lane(probe, lane, mouse, bool(self._scene)) if lane else ""
 
     def picture(self) -> Picture:
-        probe, numbers = self._watcher.probe, self._numbers
+        probe, scene = self._watcher.probe, self._scene
         if not probe:
             return Picture("Neurons", self.size(), lambda _: None)
-        names = _names_room(probe, _LONGEST_ON_PAPER, _LONGEST_ON_PAPER)
+        with theme.on_paper():
+            plan, key = Plan(probe, NUMBERS if scene else MAPS), 0 if scene else _KEY.height()
 
         def paint(painter: QPainter) -> None:
-            room = painter.window().adjusted(0, 0, 0, -_KEY.height())
-            lanes = Lanes(probe.groups, room.size(), self._firsts, names, numbers is not None)
-            Drawing(probe, lanes, names, (), None, numbers).paint(painter, QRectF(room))
-            paint_weight_key(painter, probe, QRectF(QPointF(room.center().x() - _KEY.width() / 2, room.bottom()), _KEY))
+            room = QRectF(painter.window().adjusted(0, 0, 0, -key))
+            lanes = Lanes(plan, room.size().toSize(), self._firsts)
+            Drawing(probe, lanes, Wiring(lanes), room, scene=scene).paint(painter)
+            if key:
+                place = QPointF(room.center().x() - _KEY.width() / 2, room.bottom())
+                paint_weight_key(painter, probe.reach, QRectF(place, _KEY))
 
-        least = Lanes.least_size(probe.groups, names) + QSize(0, _KEY.height())
+        least = plan.least + QSize(0, key)
         size = least.expandedTo(QSize(620, 520 if max(group.count for group in probe.groups.values()) > 6 else 400))
         return Picture("Neurons", size, paint, lambda: weights_of(probe), least=least)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        probe, area = self._watcher.probe, QRectF(self.visibleRegion().boundingRect().united(event.rect()))
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), theme.color("canvas"))
-            self._paint(painter, QRectF(event.rect()), self.editor.weight or self._followed or self._pointed)
+            if not (probe and self.lanes and self.wiring):
+                painter.fillRect(area, theme.color("canvas"))
+                return
+            focus = self.editor.weight or (self._scene.stop.neuron if self._scene else self._pointed)
+            drawing = Drawing(
+                probe, self.lanes, self.wiring, area, self._watcher.document.selection, focus, self._scene
+            )
+            if drawing != self._drawing:
+                self._drawing, self._coats = drawing, None
+            assert self._drawing
+            if not self._coats or self._coats[0] is not probe.vitals:
+                under = self._coat(area, theme.color("canvas"), self._drawing.paint_under)
+                self._coats = probe.vitals, under, self._coat(area, QColor(0, 0, 0, 0), self._drawing.paint_over)
+            painter.drawPixmap(area.topLeft(), self._coats[1])
+            self._drawing.paint_live(painter)
+            painter.drawPixmap(area.topLeft(), self._coats[2])
             if self._mouse and (text := self.read_out):
-                paint_bubble(painter, text, self._mouse, QRectF(self.visibleRegion().boundingRect()))
+                paint_bubble(painter, text, self._mouse, area)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         mouse = event.position()
-        self._point(self.lanes.thing_at(mouse) if self.lanes else None, mouse)
+        self._point(self._thing_at(mouse), mouse)
         lane = self.lanes.lane_at(mouse) if self.lanes else None
-        active = self._pointed or (lane and (lane.head.contains(mouse) or (lane.more and lane.more.contains(mouse))))
+        parts = (lane.head, lane.more, lane.switch if lane.group.id == INPUT else None) if lane else ()
+        active = self._pointed or any(part and part.contains(mouse) for part in parts)
         self.setCursor(Qt.CursorShape.PointingHandCursor if active else Qt.CursorShape.ArrowCursor)
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -126,8 +146,11 @@ class Diagram(QWidget):
         self.editor.put_away()
         lane = self.lanes.lane_at(mouse)
         if lane and lane.more and lane.more.contains(mouse):
-            self._scroll(lane, len(lane.boxes) if lane.shown.stop < lane.group.count else -lane.group.count)
-        elif thing := self.lanes.thing_at(mouse):
+            is_last = lane.first + len(lane.boxes) == lane.group.count
+            self._scroll(lane, -lane.group.count if is_last else len(lane.boxes))
+        elif lane and lane.group.id == INPUT and lane.switch.contains(mouse) and (project := document.project):
+            document.edit("Change Scale the numbers", with_scaling(project, not project.design.scaled))
+        elif thing := self._thing_at(mouse):
             self._open(thing, mouse)
         elif lane and (way := self._stepper_at(lane, mouse)):
             resize_layer(document, lane.group.id, way)
@@ -158,32 +181,38 @@ class Diagram(QWidget):
         else:
             event.ignore()
 
-    def _paint(self, painter: QPainter, area: QRectF, focus: Neuron | Weight | None) -> None:
-        if self.lanes and (probe := self._watcher.probe):
-            selection = self._watcher.document.selection
-            Drawing(probe, self.lanes, self._names, selection, focus, self._numbers).paint(painter, area)
+    def _coat(self, area: QRectF, behind: QColor, paint: Callable[[QPainter], None]) -> QPixmap:
+        coat = QPixmap((area.size() * self.devicePixelRatio()).toSize())
+        coat.setDevicePixelRatio(self.devicePixelRatio())
+        coat.fill(behind)
+        with QPainter(coat) as painter:
+            painter.translate(-area.topLeft())
+            paint(painter)
+        return coat
+
+    def _thing_at(self, mouse: QPointF) -> Neuron | Weight | None:
+        return self.lanes.neuron_at(mouse) or self.wiring.weight_at(mouse) if self.lanes and self.wiring else None
 
     def _rebuild(self) -> None:
         probe, pointed = self._watcher.probe, self._pointed
-        self._followed = self._pointed = None
-        self._numbers = None if self._numbers is None else {}
+        self._pointed = self._plan = self.lanes = None
         if probe:
-            self._names = _names_room(probe, _LONGEST_INPUT, _LONGEST_OUTPUT)
-            self.setMinimumSize(Lanes.least_size(probe.groups, self._names))
+            self._scene = Scene(probe) if self._scene and self._scene.probe is not probe else self._scene
+            self._plan = Plan(probe, NUMBERS if self._scene else MAPS)
+            self.setMinimumSize(self._plan.least)
             if isinstance(pointed, Neuron) and pointed.layer in probe.groups:
                 self._pointed = Neuron(pointed.layer, min(pointed.number, probe.groups[pointed.layer].count - 1))
         self._arrange()
 
     def _arrange(self, reveal: Neuron | None = None) -> None:
-        probe, wide = self._watcher.probe, self._numbers is not None
-        self.lanes = Lanes(probe.groups, self.size(), self._firsts, self._names, wide) if probe else None
         if self.lanes and reveal and not self.lanes.box(reveal):
-            self._firsts[reveal.layer] = reveal.number
-            self._arrange()
+            self._firsts[reveal.layer] = self.lanes.lanes[reveal.layer].group.order.tolist().index(reveal.number)
+        self.lanes = Lanes(self._plan, self.size().expandedTo(self._plan.least), self._firsts) if self._plan else None
+        self.wiring = Wiring(self.lanes) if self.lanes else None
         self.update()
 
     def _scroll(self, lane: Lane, by: int) -> None:
-        self._firsts[lane.group.id] = max(0, lane.shown.start + by)
+        self._firsts[lane.group.id] = max(0, lane.first + by)
         self._point(None, self._mouse)
         self._arrange()
 
@@ -196,22 +225,12 @@ class Diagram(QWidget):
         probe = self._watcher.probe
         if isinstance(thing, Weight):
             self.editor.open(thing, near.toPoint())
-        elif self._numbers is not None:
+        elif self._scene:
             self.picked.emit(thing)
-        elif probe and probe.groups[thing.layer].weighted:
+        elif probe and len(probe.groups[thing.layer].feeders(thing.number)):
             self.editor.open(Weight(thing, BIAS), near.toPoint())
 
     def _stepper_at(self, lane: Lane, mouse: QPointF) -> int:
         probe = self._watcher.probe
         dense = probe and isinstance(probe.project.network[lane.group.id].layer, Dense)
         return next((way for way in (-1, 1) if dense and lane.stepper(way).adjusted(-3, -3, 3, 3).contains(mouse)), 0)
-
-
-def _names_room(probe: NetworkProbe, left: int, right: int) -> tuple[int, int]:
-    task = probe.dataset.preprocessing.task
-    return _room(probe.encoder.names, left), _room(task.head.names, right) if task.outputs > 1 else 0
-
-
-def _room(names: Sequence[str], most: int) -> int:
-    metrics = QFontMetrics(theme.font("caption", tabular=True))
-    return min(most, max(metrics.horizontalAdvance(name) for name in names[:64]) + 2)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from annstudio.ui import theme
 from annstudio.ui.neurons.anatomy import BIAS, Neuron, Weight
-from annstudio.ui.neurons.probe import NetworkWatcher
+from annstudio.ui.neurons.watcher import NetworkWatcher
 from annstudio.ui.widgets import Button, Card, Choice, Label, NumberField, column, row
 
 _LARGEST = 1000
@@ -26,7 +26,6 @@ class WeightEditor(Card):
         head = row(self.title, Button("Close", self.put_away, "icon", "x"), grow=self.title)
         super().__init__(column(head, row(self.source, self.field, grow=self.source), gap=2, margin=(12, 6, 8, 12)))
         self.setParent(parent)
-        self.setFixedWidth(310)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.hide()
         self.source.edited.connect(self._choose)
@@ -38,13 +37,15 @@ class WeightEditor(Card):
         probe, parent = self._watcher.probe, self.parentWidget()
         assert probe and parent
         self.weight = weight
-        before = probe.groups[probe.groups[weight.neuron.layer].sources[0]]
-        listed = sorted({*range(min(before.count, _MOST_LISTED)), weight.source} - {BIAS})
+        group = probe.groups[weight.neuron.layer]
+        before, feeders = group.sources[0], group.feeders(weight.neuron.number)
+        listed = sorted({*feeders[:_MOST_LISTED].tolist(), weight.source} - {BIAS})
         self.title.setText(probe.name(weight.neuron))
         self.source.set_choices({BIAS: "Bias"} | {n: f"From {probe.name(Neuron(before.id, n))}" for n in listed})
         self.source.set_value(weight.source)
-        self.adjustSize()
         room = parent.visibleRegion().boundingRect()
+        self.setFixedWidth(min(310, room.width() - theme.S))
+        self.adjustSize()
         left = max(room.left(), min(near.x() - self.width() // 2, room.right() - self.width() - theme.S))
         below = near.y() + theme.XL + self.height() < room.bottom()
         self.move(left, near.y() + theme.XL if below else near.y() - theme.XL - self.height())
@@ -73,8 +74,7 @@ class WeightEditor(Card):
 
     def _show_value(self) -> None:
         if self.weight and (probe := self._watcher.probe):
-            (layer, neuron), source = self.weight
-            self.field.set_value(float(f"{probe.matrices[layer][neuron, source]:.4g}"))
+            self.field.set_value(float(f"{probe.weight(self.weight):.4g}"))
 
     def _write(self, value: float) -> None:
         if self.weight:

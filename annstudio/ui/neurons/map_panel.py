@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from annstudio.data.toys import PAINTED
@@ -10,18 +11,24 @@ from annstudio.project.teaching.toys import can_paint
 from annstudio.ui import theme
 from annstudio.ui.neurons.brush import ERASER
 from annstudio.ui.neurons.decision import DecisionMap
-from annstudio.ui.neurons.probe import NetworkWatcher
-from annstudio.ui.widgets import Box, Button, Label, MenuButton, Panel, column, row
+from annstudio.ui.neurons.watcher import NetworkWatcher
+from annstudio.ui.widgets import Box, Button, Label, MenuButton, Panel, column, row, tip
 from annstudio.ui.widgets.sharing import FigureButton
 
 _PAINTS = (0, 1, 2)
+_ROOMY = 292  # the width at which the whole title fits beside the brushes
+_OTHERS = (
+    "At each place, every other column has the value that is likely there in your data. To see what these two do by "
+    "themselves, hold the others in Map options."
+)
 
 
 class MapPanel(Panel):
     def __init__(self, watcher: NetworkWatcher) -> None:
         self._watcher, self.map = watcher, DecisionMap(watcher)
         self.title = Label(style="heading")
-        self.note = Label("Other columns are held at typical values.", "small", "muted", wrap=True)
+        self.note = Label("", "small", "muted", wrap=True)
+        self.note.setToolTip(tip(_OTHERS))
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.tools = {label: self._tool(label, f"Paint points of class {label}") for label in _PAINTS}
         for label, button in self.tools.items():
@@ -41,6 +48,9 @@ class MapPanel(Panel):
         self._refresh()
         self._begin()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name()
+
     def _begin(self) -> None:
         """Whoever opens the toy that is meant for painting has a brush in hand."""
         project = self._watcher.document.project
@@ -59,25 +69,35 @@ class MapPanel(Panel):
 
     def _refresh(self) -> None:
         probe = self._watcher.probe
-        paints = bool(probe and can_paint(probe.project))
-        self._toolbox.setVisible(paints)
+        self._paints = bool(probe and can_paint(probe.project) and not probe.plane.line)
         for button in (self.options, self.share):
             button.setEnabled(probe is not None)
+        self.note.setText(f"Other columns {'stay typical' if self._watcher.held else 'follow these two'}.")
         self.note.setVisible(bool(probe and len(probe.plane.scales) > 2))
         self._name()
-        if probe and not paints:
+        if probe and not self._paints:
             self._take(None)
 
     def _name(self) -> None:
+        """A neuron's name needs the brushes' room."""
         probe, neuron = self._watcher.probe, self._watcher.neuron
-        curve = probe and probe.plane.line and not probe.plane.answers.labels
-        self.title.setText(probe.name(neuron) if probe and neuron else "Fitted curve" if curve else "Decision map")
+        self._toolbox.setVisible(self._paints and not neuron)
+        name = "Map" if self._paints and self.width() < _ROOMY else "Decision map"
+        curve = probe and probe.plane.line
+        self.title.setText(probe.name(neuron) if probe and neuron else "Fitted curve" if curve else name)
 
     def _fill_menu(self, menu: QMenu) -> None:
         for name, words in (("discrete", "Hard edges (discrete)"), ("validation", "Show validation rows")):
             action = menu.addAction(words, partial(self._flip, name))
             action.setCheckable(True)
             action.setChecked(getattr(self.map, name))
+        if self.note.isVisible():
+            watcher = self._watcher
+            action = menu.addAction(
+                "Hold other columns at typical values", lambda: watcher.hold_others(not watcher.held)
+            )
+            action.setCheckable(True)
+            action.setChecked(watcher.held)
 
     def _flip(self, name: str) -> None:
         setattr(self.map, name, not getattr(self.map, name))

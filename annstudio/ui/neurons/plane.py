@@ -1,6 +1,5 @@
-"""A slice through the data along two columns, with every other column held at its typical value."""
+"""A slice through the data along two columns."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +8,12 @@ import numpy as np
 from annstudio.data import toys
 from annstudio.data.labels import Label, Lookup
 from annstudio.data.quantities import as_numbers
+from annstudio.engine.activations import Activate
+from annstudio.project.memory import remembered
 from annstudio.project.project import Project
 from annstudio.tasks.classes import Classes
+from annstudio.tasks.mixed import parts_of
+from annstudio.ui.neurons.telling import following, most_telling
 from annstudio.ui.widgets import number
 from annstudio.workflow import Experiment
 
@@ -18,6 +21,8 @@ _MOST_BANDS = 8
 _MARGIN = 0.06
 _MOST_POINTS = 1500  # of each kind, training and validation
 _FINEST, _COARSEST = 72, 12  # cells along a side
+_FINEST_WITH_STEPS, _ALONG_A_LINE = 288, 480  # between cells, a step cannot be placed by interpolating
+_RUG = 0.06  # the height of each class's row of points, under the curves of their probabilities
 _PRODUCTS = 2**25  # what one look at the grid may cost: a few milliseconds
 
 
@@ -36,6 +41,10 @@ class Scale:
         margin = _MARGIN * (high - low) or 1.0
         return cls(name, low - margin, high + margin, dates=dates)
 
+    @property
+    def title(self) -> str:
+        return self.name
+
     def values(self, places: np.ndarray) -> np.ndarray:
         if self.labels:
             return np.array(self.labels, object)[(places * len(self.labels)).astype(int).clip(0, len(self.labels) - 1)]
@@ -48,6 +57,11 @@ class Scale:
         bands = Lookup(self.labels)(cells)
         scatter = np.random.default_rng(list(self.name.encode())).uniform(0.2, 0.8, len(bands))
         return np.where(bands < 0, np.nan, (bands + scatter) / len(self.labels))
+
+    def features(self, places: np.ndarray) -> np.ndarray:
+        """(places, n) for a regression: the places themselves, or a mark for each band."""
+        bands = len(self.labels)
+        return 1.0 * (np.floor(places * bands)[:, None] == np.arange(bands)) if bands else places[:, None]
 
     def written(self, value: Any) -> str:
         return str(value if self.labels else np.datetime64(round(value), "D") if self.dates else number(value))
@@ -65,52 +79,98 @@ class Scale:
         return list(zip(self.places(values).tolist(), words, strict=True))
 
 
-class Plane:
-    """With one input, `up` is the target, and the grid is a single line.
+@dataclass(frozen=True)
+class Logarithmic(Scale):
+    """For amounts that are mostly small. It is straight from 0 to about `knee`, and its ends are logarithms."""
 
-    `grid` holds the network's inputs for each cell of `shape` (rows from the top, columns). `rows` are the rows
-    drawn as points, `places` (points, 2) where they lie, and `left_out` marks the first member's validation rows.
+    knee: float = 1.0
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} (log scale)"
+
+    def values(self, places: np.ndarray) -> np.ndarray:
+        return self.knee * np.sinh(super().values(places)).clip(0)
+
+    def places(self, cells: Any) -> np.ndarray:
+        return super().places(np.arcsinh(as_numbers(np.asarray(cells)) / self.knee))
+
+    def ticks(self) -> list[tuple[float, str]]:
+        """From the top down, as many round numbers as have room."""
+        top, found = self.values(np.ones(1))[0], [(2.0, "")]
+        rounds = np.outer(
+            10.0 ** (np.floor(np.log10(top)) - np.arange(12)), (1,) if self.high - self.low > 5 else (3, 1)
+        ).ravel()
+        for value in (*rounds[(rounds <= top) & (rounds >= self.knee)], 0):
+            if 0 <= (place := float(self.places(value))) < found[-1][0] - 0.2 + 0.1 * (value == 0):
+                found.append((place, number(value)))
+        return found[1:]
+
+
+class Chance(Scale):
+    def ticks(self) -> list[tuple[float, str]]:
+        return [(float(self.places(value)), number(value)) for value in (0, 0.5, 1)]
+
+
+class Plane:
+    """With one input, `up` is the answer, and the grid is a single line. Of several targets, it is about the first.
+
+    `grid` holds the network's inputs for each cell of `shape` (rows from the top, columns). There the other columns
+    follow the two, as they do in the data, unless they are `held` at their typical values. `rows` are the rows drawn
+    as points, `places` (points, 2) where they lie, and `left_out` marks the first member's validation rows.
     """
 
-    def __init__(self, experiment: Experiment, wanted: tuple[str, ...] = ()) -> None:
-        project, dataset = experiment.project, experiment.dataset
-        encoder, task, frame = dataset.preprocessing.encoder, dataset.preprocessing.task, project.data.frame
-        columns = sorted(encoder.columns, key=lambda column: column.field != "number")  # numbers make the best maps
-        self.fixed = bool(scales := _toy_scales(project))  # its sides cannot be chosen
+    def __init__(self, experiment: Experiment, wanted: tuple[str, ...] = (), held: bool = False) -> None:
+        project, dataset, graph = experiment.project, experiment.dataset, experiment.training.objective.graph
+        encoder, self.part = dataset.preprocessing.encoder, parts_of(dataset.preprocessing.task)[0]
+        task, self.truth = self.part.task, self.part.truth(dataset.truth).reshape(len(dataset.truth), -1)[:, 0]
+        training, validation = (_spread(rows[0]) for rows in (dataset.split.training, dataset.split.validation))
+        rows, self.fixed = np.concatenate([training, validation]), project.toy is not None  # a toy's sides are given
         scores = {  # a text is seen by what the Words layer makes of it
             f"{text.name}: {score}": (text.name, str(place))
             for text in encoder.texts
             for place, score in enumerate(text.scores)
         }
-        cells = {name: dataset.values[text][part] for name, (text, part) in scores.items()}
-        scales = scales or [
+        columns = [column for column in encoder.columns if column.field != "text"]
+        cells = {name: dataset.values[text][part][rows] for name, (text, part) in scores.items()}
+        scales = _toy_scales(project) or [
             *(Scale.spanning(name, float(own.min()), float(own.max())) for name, own in cells.items()),
-            *(_SCALES[column.field](column) for column in columns if column.field != "text"),
+            *(_scale_of(column, dataset.values[column.name][rows], len(columns) > 2) for column in columns),
         ]
-        self.scales = {scale.name: scale for scale in scales}
-        names = list(dict.fromkeys(name for name in (*wanted, *self.scales) if name in self.scales))
-        self.line = len(names) == 1
+        self.scales, self.line = {scale.name: scale for scale in scales}, len(scales) == 1
+        places = {s.name: s.places(cells[s.name] if s.name in cells else dataset.values[s.name][rows]) for s in scales}
 
-        training, validation = (_spread(rows[0]) for rows in (dataset.split.training, dataset.split.validation))
-        rows = np.concatenate([training, validation])
+        truth = self.truth[rows]
         if isinstance(task, Classes):
             self.answers = Scale(task.targets[0], labels=task.classes)
         else:
-            low, high = float(dataset.truth[rows, 0].min()), float(dataset.truth[rows, 0].max())
+            low, high = float(truth.min()), float(truth.max())
             self.answers = (Scale.spanning if self.line or low == high else Scale)(task.targets[0], low, high)
-        self.across, self.up = self.scales[names[0]], self.answers if self.line else self.scales[names[1]]
-        cells |= {side.name: frame[side.name].array for side in (self.across, self.up) if side.name not in cells}
-        places = np.column_stack([side.places(cells[side.name][rows]) for side in (self.across, self.up)])
-        known = np.isfinite(places).all(1)
-        self.rows, self.places = rows[known], places[known]
+        # A toy's classes are numbers, and keep their colours whichever of them have been painted.
+        self.tints = [int(label) if self.fixed else index for index, label in enumerate(self.answers.labels)]
+
+        names = [name for name in wanted if name in self.scales]
+        if len(names) < 2 and not self.fixed:
+            key = project.columns, tuple(self.scales)
+            names += remembered(project.data, key, lambda: self._most_telling(places, truth))
+        names = list(dict.fromkeys([*names, *self.scales]))
+        self.across = self.scales[names[0]]
+        self.up, heights = self._answer_side(truth) if self.line else (self.scales[names[1]], places[names[1]])
+        points = np.column_stack([places[names[0]], heights])
+        known = ((points >= 0) & (points <= 1)).all(1)
+        self.rows, self.places = rows[known], points[known]
         self.left_out = (np.arange(len(rows)) >= len(training))[known]
 
-        graph = experiment.training.objective.graph
-        side = int(np.clip((_PRODUCTS / (graph.products + 20 * graph.row_size)) ** 0.5, _COARSEST, _FINEST))
-        self.shape = (1, 2 * side) if self.line else (side, side)
+        steps = any(step.operation == Activate("sign") for step in graph.steps)
+        side = (_PRODUCTS / (graph.products + 20 * graph.row_size)) ** 0.5
+        side = int(np.clip(side, _COARSEST, _FINEST_WITH_STEPS if steps else _FINEST))
+        self.shape = (1, min(side**2, _ALONG_A_LINE)) if self.line else (side, side)
         down, along = ((np.indices(self.shape)[way].ravel() + 0.5) / self.shape[way] for way in (0, 1))
         values = {column.name: np.full(len(along), column.typical, object) for column in encoder.columns}
-        values |= {self.up.name: self.up.values(1 - down), self.across.name: self.across.values(along)}
+        if not held and len(names) > 2 and known.any():
+            values |= self._followers({name: places[name][known] for name in names[2:]}, along, 1 - down)
+        values |= {self.up.name: self.up.values(1 - down)} if not self.line else {}
+        values[self.across.name] = self.across.values(along)
         if self.fixed and not self.line:
             values |= {name: feature(values["x1"], values["x2"]) for name, feature in toys.FEATURES.items()}
         values |= {text.name: text.average(len(along)) for text in encoder.texts}
@@ -118,23 +178,73 @@ class Plane:
             values[scores[name][0]][scores[name][1]] = values[name]
         self.grid = encoder.encode(values)
 
+    def _most_telling(self, places: dict[str, np.ndarray], truth: np.ndarray) -> list[str]:
+        if self.answers.labels:
+            y = 1.0 * (truth[:, None] == np.argsort(-np.bincount(truth))[:_MOST_BANDS])
+        else:
+            y = np.sort(truth).searchsorted(truth)[:, None] / len(truth)
+        return most_telling(places, {name: len(scale.labels) for name, scale in self.scales.items()}, y - y.mean(0))
+
+    def _answer_side(self, truth: np.ndarray) -> tuple[Scale, np.ndarray]:
+        """With where each row's truth lies along it."""
+        labels, scale, heights = self.answers.labels, self.answers, truth
+        if len(labels) == 2:
+            scale = Chance.spanning(self.part.task.subjects[1], -0.03, 1.1)
+        elif labels:
+            scale = Chance.spanning("probability", -_RUG * min(len(labels), _MOST_BANDS), 1.05)
+            heights = -_RUG * (1 + truth % _MOST_BANDS)
+        return scale, scale.places(heights)
+
+    def _followers(self, places: dict[str, np.ndarray], across: np.ndarray, up: np.ndarray) -> dict[str, np.ndarray]:
+        """The other columns' values in each cell, from their `places` at the points."""
+        sides, grid = (
+            np.hstack([self.across.features(x), self.up.features(y)]) for x, y in (self.places.T, (across, up))
+        )
+        found = {}
+        for name, own in places.items():
+            scale, known = self.scales[name], np.isfinite(own)
+            if known.any() and not scale.dates:  # the days of the week would ripple across the map
+                own = own[known].clip(0, 1)
+                likely = following(sides[known], scale.features(own), grid)
+                bands = len(scale.labels)
+                found[name] = scale.values(
+                    (likely.argmax(1) + 0.5) / bands if bands else likely[:, 0].clip(own.min(), own.max())
+                )
+        return found
+
     def cell(self, across: float, up: float) -> tuple[int, int]:
         rows, columns = self.shape
         return int(np.clip((1 - up) * rows, 0, rows - 1)), int(np.clip(across * columns, 0, columns - 1))
 
 
-_SCALES: dict[str, Callable[[Any], Scale]] = {
-    "label": lambda column: Scale(column.name, labels=column.labels[:_MOST_BANDS] or ("",)),
-    "date": lambda column: Scale.spanning(column.name, column.low, column.high, dates=True),
-} | dict.fromkeys(("number", "time"), lambda column: Scale.spanning(column.name, column.low, column.high))
+def _scale_of(column: Any, cells: Any, may_bend: bool) -> Scale:
+    """The points are not to be pressed into a corner: skewed amounts are spread out, and a few far ones left off.
+
+    A map of all the columns that there are may not bend, since it should show a straight boundary as straight.
+    """
+    if column.field == "label":
+        return Scale(column.name, labels=column.labels[:_MOST_BANDS] or ("",))
+    known = (values := as_numbers(np.asarray(cells)))[np.isfinite(values)]
+    low, middle, high = np.quantile(known, (0.02, 0.5, 0.98)).tolist() if len(known) else (0, 0, 0)
+    levels = np.unique(known) if may_bend and column.field == "number" else known[:0]
+    if len(levels) == 2 and column.whole:
+        return Scale(column.name, labels=tuple(map(int, levels)))
+    if len(levels) > _MOST_BANDS and column.low >= 0 and middle < 0.15 * high:
+        knee = float(np.quantile(known[known > 0], 0.15))
+        low, high = np.arcsinh(np.array([column.low, min(column.high, 10 * high)]) / knee).tolist()
+        return Logarithmic(column.name, low - _MARGIN * (high - low), high + _MARGIN * (high - low), knee=knee)
+    if not 0 < 2.5 * (high - low) < column.high - column.low:
+        low, high = column.low, column.high
+    return Scale.spanning(column.name, low, high, column.field == "date")
 
 
 def _toy_scales(project: Project) -> list[Scale]:
-    """A toy is always seen over x1 and x2, whichever inputs its network is given."""
+    """A toy is seen over x1 and x2, whichever inputs its network is given, unless that is just one of the two."""
     if project.toy is None:
         return []
-    toy = toys.named(project.toy.name)
-    return [Scale(name, *((-0.5, 1.5) if toy.gate else (-toys.REACH, toys.REACH))) for name in toy.inputs]
+    toy, inputs = toys.named(project.toy.name), tuple(column.name for column in project.design.inputs)
+    names = inputs if len(inputs) == 1 and inputs[0] in toy.inputs else toy.inputs
+    return [Scale(name, *((-0.5, 1.5) if toy.gate else (-toys.REACH, toys.REACH))) for name in names]
 
 
 def _spread(rows: np.ndarray) -> np.ndarray:

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from annstudio.engine.cores import computing
 from annstudio.network.network import OUTPUT
+from annstudio.tasks.classes import Classes
+from annstudio.tasks.mixed import parts_of
+from annstudio.tasks.task import Task
 from annstudio.ui import theme
 from annstudio.ui.neurons.anatomy import Neuron
 from annstudio.ui.neurons.drawing import ramp, shades
@@ -21,7 +24,7 @@ from annstudio.ui.widgets.painting import LEFT, RIGHT, as_image, paint_ramp, wri
 
 _STRENGTH = 0.5  # of the background's colours, so that the points stand out from it
 _BANDS = 4  # on each side of the middle, for numbers shown in steps
-_SHARP = 200  # cells along a side of the grid on which boundaries are drawn
+_SHARPEST, _MOST_PLACES = 1000, 2_000_000  # for drawing boundaries: along a side, and over all the classes
 _MOST_CLASSES = 40  # coloured at once: those that come nearest to winning somewhere
 _AXIS, _KEY = 18, 24
 
@@ -65,17 +68,15 @@ class Surface:
 
     @cached_property
     def colors(self) -> list[QColor]:
-        """Of the classes. A toy's are numbers, and keep their colours whichever of them have been painted."""
-        plane = self.probe.plane
-        return [theme.color(int(label) if plane.fixed else index) for index, label in enumerate(plane.answers.labels)]
+        """Of the classes."""
+        return list(map(theme.color, self.probe.plane.tints))
 
     def about_place(self, mouse: QPointF) -> str:
-        plane, task = self.probe.plane, self.probe.dataset.preprocessing.task
+        plane = self.probe.plane
         answers = self._answers()[plane.cell(*self._place(mouse))]
         where = zip((plane.across, plane.up)[: 2 - plane.line], self.values_at(mouse), strict=False)
-        return "\n".join(
-            [*(f"{scale.name}: {scale.written(value)}" for scale, value in where), f"Predicts {task.said(answers)}"]
-        )
+        said = f"Predicts {self._task.said(answers)}"
+        return "\n".join([*(f"{scale.name}: {scale.written(value)}" for scale, value in where), said])
 
     def about_point(self, point: int) -> str:
         plane, dataset = self.probe.plane, self.probe.dataset
@@ -90,40 +91,41 @@ class Surface:
         down, along = ((np.indices(plane.shape)[way].ravel() + 0.5) / plane.shape[way] for way in (0, 1))
         sides = [(scale, scale.values(places)) for scale, places in ((plane.across, along), (plane.up, 1 - down))]
         where = [(scale.name, list(map(scale.written, cells)) if scale.dates else cells) for scale, cells in sides]
-        subjects = self.probe.dataset.preprocessing.task.subjects
+        subjects = self._task.subjects
         return [*where[: 2 - plane.line], *zip(subjects, answers.reshape(len(along), -1).T, strict=True)]
 
-    def paint(self, painter: QPainter, neuron: Neuron | None, overlay: Callable[[], None]) -> None:
-        """The network's answers, or else one neuron's. Colours go under the overlay's points, and a curve over them."""
+    def paint(self, painter: QPainter, neuron: Neuron | None, overlay: Callable[[], None], fineness: float = 2) -> None:
+        """The network's answers, or else one neuron's. Colours go under the overlay's points, and curves over them.
+
+        Boundaries are worked out at `fineness` places for each pixel.
+        """
         probe, plane = self.probe, self.probe.plane
+        side = int(np.clip(fineness * max(self.frame.width(), self.frame.height()), 100, _SHARPEST))
         if neuron:
             values = probe.groups[neuron.layer].shares(probe.responses(neuron.layer)[neuron.number][None])[0]
         elif self.colors:
-            self._fill(painter, self._class_pixels())
+            painter.setOpacity(0.4 if plane.line else 1)
+            self._fill(painter, self._class_pixels(side))
+            painter.setOpacity(1)
             overlay()
+            if plane.line:
+                self._paint_chances(painter)
             return
         else:
             values = 2 * plane.answers.places(self._answers()[..., 0]) - 1
         values = np.nan_to_num(values)
         if plane.line:
-            along = (np.arange(values.size) + 0.5) / values.size
             overlay()
-            painter.save()
-            painter.setClipRect(self.frame)
-            painter.setPen(QPen(theme.color("text" if neuron else "accent"), 2.5))
-            painter.drawPolyline(
-                [self.pixel(x, (y + 1) / 2) for x, y in zip(along, values[0].clip(-9, 9), strict=True)]
-            )
-            painter.restore()
+            self._paint_curve(painter, (values[0] + 1) / 2, theme.color("text" if neuron else "accent"))
         else:
-            values = np.rint(_sharpened(values) * _BANDS) / _BANDS if self.discrete else values
+            values = np.rint(_sharpened(values, side) * _BANDS) / _BANDS if self.discrete else values
             self._fill(painter, shades(values))
             painter.setOpacity(0.35 if neuron else 1)
             overlay()
             painter.setOpacity(1)
 
     def paint_overlay(self, painter: QPainter) -> None:
-        probe, plane, frame = self.probe, self.probe.plane, self.frame
+        plane, frame = self.probe.plane, self.frame
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(theme.font("caption", tabular=True))
         painter.setPen(theme.color("outline"))
@@ -136,13 +138,13 @@ class Surface:
         for place, words in plane.up.ticks():
             write(painter, QRectF(0, self.pixel(0, place).y() - 8, frame.left() - 5, 16), words, align=RIGHT)
 
-        truth = probe.dataset.truth[plane.rows]
+        truth = plane.truth[plane.rows]
         if self.colors:
             colors = [self.colors[index] for index in truth.tolist()]
         elif plane.line:
             colors = [theme.color("validation" if left_out else "faint") for left_out in plane.left_out]
         else:
-            colors = [QColor(*shade) for shade in shades(2 * plane.answers.places(truth[:, 0]) - 1).tolist()]
+            colors = [QColor(*shade) for shade in shades(2 * plane.answers.places(truth) - 1).tolist()]
         radius = float(np.clip(min(frame.width(), frame.height()) / 4 / max(1, len(truth)) ** 0.5, 2.2, 6))
         rim = None if self.colors or plane.line else theme.color("text", 0.4)  # a middling number's colour is faint
         for (x, y), color, left_out in zip(self.pixels().tolist(), colors, plane.left_out.tolist(), strict=True):
@@ -151,7 +153,7 @@ class Surface:
         if theme.is_paper():
             self._paint_key(painter, QRectF(frame.left(), 0, frame.width(), _KEY))
             return
-        for name, place in ((f"{plane.across.name} →", 1), (f"↑ {plane.up.name}", 0)):
+        for name, place in ((f"{plane.across.title} →", 1), (f"↑ {plane.up.title}", 0)):
             width = min(painter.fontMetrics().horizontalAdvance(name) + theme.S, frame.width())
             tag = QRectF(frame.left(), frame.top(), width, 16)
             tag.translate(place * (frame.width() - width), place * (frame.height() - 16))
@@ -179,24 +181,51 @@ class Surface:
             write(painter, QRectF(box.left() + 11, box.top(), width, box.height()), str(label), align=LEFT)
             box.adjust(width + 17, 0, 0, 0)
 
+    @property
+    def _task(self) -> Task:
+        return parts_of(self.probe.task)[0].task
+
     def _answers(self) -> np.ndarray:
         """(*plane.shape, classes or targets), as probabilities or in the targets' own units."""
-        outputs = self.probe.responses(OUTPUT)
-        answers = self.probe.dataset.preprocessing.task.decode(outputs.reshape(len(outputs), -1))
-        return answers.reshape(*self.probe.plane.shape, -1)
+        outputs = self.probe.responses(OUTPUT)[self.probe.plane.part.outputs]
+        return self._task.decode(outputs.reshape(len(outputs), -1)).reshape(*self.probe.plane.shape, -1)
 
-    def _class_pixels(self) -> np.ndarray:
-        """Each class's colour, fading as the runner-up draws level. Logarithms stay smooth across a sharp boundary."""
-        logs = np.log(np.nan_to_num(np.moveaxis(self._answers(), -1, 0)) + 1e-12).astype(np.float32)
-        contenders = np.argsort(-(logs - logs.max(0)).max((1, 2)))[:_MOST_CLASSES]
-        first = second = np.full((_SHARP, _SHARP), -np.inf, np.float32)
-        winner = np.zeros(first.shape, np.intp)
-        for index, chance in zip(contenders, _sharpened(logs[contenders]), strict=True):
+    def _class_pixels(self, side: int) -> np.ndarray:
+        """Each class's colour, fading as the runner-up draws level. The sums stay smooth across a sharp boundary."""
+        probe, task = self.probe, self._task
+        assert isinstance(task, Classes)
+        sums = probe.output_sums()[probe.plane.part.outputs]
+        is_hard = self.discrete or probe.groups[OUTPUT].activation()[0] == "sign"
+        sums = np.concatenate([0 * sums, sums]) if len(sums) == 1 else sums
+        leanings = (task.threshold, 1 - task.threshold) if len(sums) == 2 else task.boosts or 1
+        sums = sums + np.log(np.array(leanings, np.float32).reshape(-1, 1, 1) + 1e-9)
+        contenders = np.argsort(-(sums - sums.max(0)).max((1, 2)))[:_MOST_CLASSES]
+        fine = _sharpened(sums[contenders], min(side, int((_MOST_PLACES / len(contenders)) ** 0.5)))
+        first, second, winner = fine[0], np.float32(-np.inf), np.full(fine[0].shape, contenders[0])
+        for index, chance in zip(contenders[1:], fine[1:], strict=True):
             winner[chance > first] = index
             first, second = np.maximum(first, chance), np.maximum(second, np.minimum(first, chance))
         pixels = np.array([color.getRgb() for color in self.colors], np.uint8).take(winner, axis=0)
-        pixels[..., 3] = 255 * _STRENGTH * (0.8 if self.discrete else np.tanh((first - second) / 2))
+        lead = np.fmax(first - second, 0)
+        lead /= 2 * max(1, lead.min())  # where one class wins everywhere, it still shows where it is least sure
+        pixels[..., 3] = 255 * _STRENGTH * (0.8 if is_hard else np.tanh(lead))
         return pixels
+
+    def _paint_chances(self, painter: QPainter) -> None:
+        """Over one input. With two classes and no hidden layer, this is the sigmoid of logistic regression."""
+        chances, up = np.nan_to_num(self._answers()[0].T), self.probe.plane.up
+        for index in (1,) if len(chances) == 2 else np.argsort(-chances.max(1))[:_MOST_CLASSES]:
+            self._paint_curve(painter, up.places(chances[index]), self.colors[index])
+
+    def _paint_curve(self, painter: QPainter, heights: np.ndarray, color: QColor) -> None:
+        frame = self.frame
+        xs = frame.left() + (np.arange(len(heights)) + 0.5) / len(heights) * frame.width()
+        points = list(map(QPointF, xs.tolist(), (frame.bottom() - heights.clip(-9, 9) * frame.height()).tolist()))
+        painter.save()
+        painter.setClipRect(frame)
+        painter.setPen(QPen(color, 2.5, c=Qt.PenCapStyle.RoundCap))
+        painter.drawLines(list(map(QLineF, points, points[1:])))  # stroking one wide path is many times slower
+        painter.restore()
 
     def _fill(self, painter: QPainter, pixels: np.ndarray) -> None:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -215,14 +244,15 @@ def paint_dot(
     painter.drawEllipse(centre, radius - 0.7 * hollow, radius - 0.7 * hollow)
 
 
-def _sharpened(cells: np.ndarray) -> np.ndarray:
+def _sharpened(cells: np.ndarray, side: int) -> np.ndarray:
     """(..., rows, columns) interpolated to a finer grid, so that a boundary through it is not jagged."""
+    rows, columns = cells.shape[-2:]
     with computing():
-        return _stretch(cells.shape[-2]) @ cells @ _stretch(cells.shape[-1]).T
+        return _stretch(rows, side if rows > 1 else 1) @ cells @ _stretch(columns, side).T
 
 
-@cache
-def _stretch(cells: int) -> np.ndarray:
-    """(_SHARP, cells)."""
-    places = np.clip((np.arange(_SHARP) + 0.5) * cells / _SHARP - 0.5, 0, cells - 1)
+@lru_cache(8)
+def _stretch(cells: int, side: int) -> np.ndarray:
+    """(side, cells)."""
+    places = np.clip((np.arange(side) + 0.5) * cells / side - 0.5, 0, cells - 1)
     return np.maximum(0, 1 - np.abs(places[:, None] - np.arange(cells))).astype(np.float32)

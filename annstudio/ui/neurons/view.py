@@ -1,21 +1,20 @@
 """The neuron view: the diagram, the strip of controls under it, and Follow one row."""
 
-from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QRectF, Signal
-from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtCore import QRectF, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from annstudio.network.layers.layer import ACTIVATION_LABELS
 from annstudio.ui import theme
 from annstudio.ui.neurons import reshaping
-from annstudio.ui.neurons.anatomy import Neuron
+from annstudio.ui.neurons.activations import ActivationPlot
 from annstudio.ui.neurons.diagram import Diagram
 from annstudio.ui.neurons.drawing import paint_weight_key
 from annstudio.ui.neurons.follow import FollowPanel
-from annstudio.ui.neurons.probe import NetworkWatcher
+from annstudio.ui.neurons.scene import Scene
+from annstudio.ui.neurons.watcher import NetworkWatcher
 from annstudio.ui.state.document import Document
 from annstudio.ui.widgets import (
     Box,
@@ -25,101 +24,143 @@ from annstudio.ui.widgets import (
     EmptyState,
     Label,
     Panel,
+    Spare,
     column,
     counted,
+    number,
     row,
     stack,
     tip,
 )
 from annstudio.ui.widgets.sharing import FigureButton
 
-_FRAME_RATE = 21
+_TIGHT = 450  # below this width, the strip uses fewer words
 
 
 class NeuronView(Box):
-    row_followed = Signal(object)  # its number, or None
+    rows_followed = Signal(object)  # their numbers, with the one on show first
+    mode_changed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._usual_rate = document, document.trainer.frame_rate
+        self._document, self.mode = document, "neurons"
         self.watcher = watcher = NetworkWatcher(document, self)
-        self.diagram, self.panel = Diagram(watcher), FollowPanel(watcher)
-        self._area = QScrollArea(widgetResizable=True)
+        self.diagram, self.panel, self.plot = Diagram(watcher), FollowPanel(watcher), ActivationPlot()
+        self._area, self._plot_area = QScrollArea(widgetResizable=True), QScrollArea(widgetResizable=True)
         self._area.setWidget(self.diagram)
+        self._plot_area.setWidget(self.plot)
         self.empty = EmptyState("share-network", "No neurons to show yet")
-        self._faces = stack(self._area, self.empty)
+        self._faces = stack(self._area, self.empty, self._plot_area)
 
         self.fewer = Button("Remove the last hidden layer", partial(reshaping.remove_layer, document), "icon", "minus")
         self.more = Button("Add a hidden layer", partial(reshaping.add_layer, document), "icon", "plus")
         self.layers, self.activation = Label(tabular=True), Choice(ACTIVATION_LABELS, "Activation of all layers")
         self.activation.setPlaceholderText("Mixed")
         self.activation.setToolTip(tip("The activation of every hidden layer"))
-        self.follow = Button("Follow one row", None, "quiet", "path", "Step through backpropagation, number by number")
-        self.follow.setCheckable(True)
-        share = FigureButton(self.diagram)
-        parts = (self.fewer, self.layers, self.more, self.activation, None, _Legend(watcher), None, self.follow, share)
-        self._strip = Panel(row(*parts, gap=theme.XS, margin=(theme.S, theme.XS)))
-        self.setLayout(column(self._faces, Divider(), self._strip, self.panel, gap=0, grow=self._faces))
-        self.panel.hide()
+        self.compare = Button("Compare the activation functions", None, "icon", "mdi6.chart-bell-curve-cumulative")
+        self.follow = Button(
+            "Follow one row", None, "quiet", "path", "Follow one row through backpropagation, number by number"
+        )
+        self._legend, share = Spare(_Legend(watcher)), FigureButton(self.diagram, self.plot)
+        layers = self.fewer, self.layers, self.more, self.activation, self.compare
+        self._strip = Panel(row(*layers, None, self._legend, None, self.follow, share, gap=2, margin=theme.XS))
+        self._strip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._edge = Divider(upright=True)
+        whole = row(self._faces, self._edge, self.panel, gap=0)
+        whole.setStretch(0, 4)
+        whole.setStretch(2, 3)
+        self.setLayout(column(whole, Divider(), self._strip, gap=0, grow=whole))
+        self.setMinimumWidth(320)
 
+        for button, mode in ((self.follow, "follow"), (self.compare, "activations")):
+            button.setCheckable(True)
+            button.clicked.connect(partial(self._toggle, mode))
         self.activation.edited.connect(partial(reshaping.set_activation, document))
-        self.follow.clicked.connect(self.set_following)
+        self.plot.chosen.connect(partial(reshaping.set_activation, document))
         self.diagram.picked.connect(self.panel.pick)
-        self.panel.moved.connect(self._show_stop)
+        self.panel.moved.connect(self._show_scene)
         watcher.rebuilt.connect(self._refresh)
         document.opened.connect(self._begin)
         document.trainer.state_changed.connect(self._yield_to_training)
+        document.trainer.snapshot.connect(self._yield_to_training)
+        self.set_mode("neurons")
 
-    def set_following(self, following: bool) -> None:
+    def set_mode(self, mode: str) -> None:
+        """ "neurons"; or "follow" or "activations", which need the room of the charts too."""
+        self.mode, following = mode, mode == "follow"
         self.follow.setChecked(following)
+        self.compare.setChecked(mode == "activations")
+        self.mode_changed.emit()
         self.panel.setVisible(following)
+        self._edge.setVisible(following)
         if following:
             self._document.trainer.pause()
             self.panel.refresh()
         else:
             self.diagram.follow(None)
-            self.row_followed.emit(None)
+            self.rows_followed.emit([])
+        self._refresh()
 
     def follow_row(self, row: int) -> None:
-        self.panel.row = row
-        self.set_following(True)
+        self.panel.choose_row(row)
+        self.set_mode("follow")
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._document.trainer.frame_rate = _FRAME_RATE
         self.watcher.watch(True)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._document.trainer.frame_rate = self._usual_rate
         self.watcher.watch(False)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresh()
+
+    def _toggle(self, mode: str) -> None:
+        self.set_mode("neurons" if mode == self.mode else mode)
+
     def _begin(self) -> None:
-        self.panel.row = None
-        self.set_following(False)
+        self.panel.begin()
+        self.set_mode("neurons")
 
     def _yield_to_training(self) -> None:
-        if self.follow.isChecked() and self._document.trainer.state == "training":
-            self.set_following(False)
+        trainer = self._document.trainer
+        if self.mode == "follow" and (trainer.state == "training" or trainer.rewound):
+            self.set_mode("neurons")
 
-    def _show_stop(self, numbers: Mapping[int, np.ndarray], neuron: Neuron | None) -> None:
-        self.diagram.follow(numbers, neuron)
-        if neuron and self.diagram.lanes and (box := self.diagram.lanes.box(neuron)):
-            self._area.ensureVisible(round(box.center().x()), round(box.center().y()), 100, 30)
-        self.row_followed.emit(self.panel.row)
+    def _show_scene(self, scene: Scene) -> None:
+        if self.mode == "follow":
+            self.diagram.follow(scene)
+            QTimer.singleShot(0, self, partial(self._reveal, scene))  # once it has been laid out
+            self.rows_followed.emit(sorted(self.panel.rows, key=lambda row: row != self.panel.row))
+
+    def _reveal(self, scene: Scene) -> None:
+        """Its neuron, with the layer that the working draws on."""
+        lanes, neuron = self.diagram.lanes, scene.stop.neuron
+        if lanes and neuron.layer in lanes.lanes and (box := lanes.box(neuron)):
+            beside = lanes.gap + box.width() + theme.S
+            reaches = (box.left() - beside, box.right() + (beside if scene.onward else 80))
+            for x in (0, *reaches[:: 1 if scene.onward else -1], box.left() - theme.S, box.right() + theme.S):
+                self._area.ensureVisible(round(x), round(box.center().y()), 0, 40)
 
     def _refresh(self) -> None:
         watcher, project = self.watcher, self._document.project
-        self._faces.setCurrentIndex(bool(watcher.obstacle))
+        self._faces.setCurrentIndex(2 if self.mode == "activations" else bool(watcher.obstacle))
         self.empty.text.setText(watcher.obstacle)
         hidden = reshaping.hidden_layers(project.network).values() if project else []
-        activations = {layer.activation for layer in hidden}
-        self.layers.setText(counted(len(hidden), "hidden layer"))
-        self.activation.set_value(activations.pop() if len(activations) == 1 else None)
+        activations: set[str] = {layer.activation for layer in hidden}
+        self.plot.used, is_tight = activations, self.width() < _TIGHT
+        self.plot.update()
+        self.layers.setText(str(len(hidden)) if is_tight else counted(len(hidden), "hidden layer"))
+        self.follow.setText(
+            "" if self.width() < _TIGHT - 70 else " Follow" if self.width() < _TIGHT + 50 else " Follow one row"
+        )
+        self._legend.setVisible(self.mode == "neurons")
+        self.activation.set_value(next(iter(activations)) if len(activations) == 1 else None)
         self.activation.setVisible(bool(hidden))
         self.fewer.setEnabled(bool(hidden))
         for control in (self.more, self.follow):
             control.setEnabled(watcher.probe is not None)
-        if watcher.obstacle:
-            self.set_following(False)
+        if watcher.obstacle and self.mode == "follow":
+            self.set_mode("neurons")
 
 
 class _Legend(QWidget):
@@ -128,9 +169,15 @@ class _Legend(QWidget):
         self._watcher = watcher
         self.setFixedSize(124, 30)
         self.setToolTip(tip("Blue is positive and orange is negative. A thicker link has a larger weight."))
-        watcher.changed.connect(self.update)
+        self._reach = 0.0
+        watcher.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        if (probe := self._watcher.probe) and number(probe.reach, 2) != number(self._reach, 2):
+            self._reach = probe.reach
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if probe := self._watcher.probe:
+        if self._watcher.probe:
             with QPainter(self) as painter:
-                paint_weight_key(painter, probe, QRectF(self.rect()))
+                paint_weight_key(painter, self._reach, QRectF(self.rect()))

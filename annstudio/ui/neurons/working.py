@@ -1,64 +1,45 @@
-"""One row's training step written out: formulas, with the engine's own numbers in them."""
+"""One training step written out: formulas, with the engine's own numbers in them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from textwrap import shorten
-from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from annstudio.data.encodings.number import Number
 from annstudio.engine.activations import curve
-from annstudio.engine.graph import Step
-from annstudio.engine.operations import Add, Drop, Join, Scale
+from annstudio.engine.normalise import EPSILON, Standardise
+from annstudio.engine.operations import Drop, Jitter, Multiply, Scale
 from annstudio.insight.trace import Trace
 from annstudio.network.network import INPUT, OUTPUT
-from annstudio.training.losses import PerceptronRule, SquaredError
-from annstudio.ui.neurons.anatomy import BIAS, Group, Neuron
+from annstudio.training.losses import CrossEntropy, Loss, MeanOfLosses, PerceptronRule
+from annstudio.ui.neurons.anatomy import BIAS, NONE, Group, Neuron, Weight
+from annstudio.ui.neurons.formulas import (
+    FUNCTIONS,
+    LOSSES,
+    MOST_TERMS,
+    Explanation,
+    Line,
+    Product,
+    Symbol,
+    digits_apart,
+    summed,
+)
 from annstudio.ui.neurons.probe import NetworkProbe
+from annstudio.ui.neurons.scene import Phase, Row, Scene, Stop, symbol, target_symbol
+from annstudio.ui.neurons.updates import Learned, about_descent, descent
 from annstudio.ui.widgets import number
 
-Phase = Literal["forward", "loss", "backward", "update"]
-
 _EACH_NEURON = 4  # a larger layer gets one stop, and its other neurons are a click away
-_MOST_TERMS, _MOST_LINES = 3, 16
-_FUNCTIONS = {"relu": "ReLU", "leaky_relu": "leakyReLU", "elu": "ELU", "silu": "SiLU"}
-_DIRECTIONS = {
-    "sgd": "the gradient",
-    "momentum": "the gradient plus 0.9 of the last step (momentum)",
-    "rmsprop": "the gradient divided by its recent size (RMSprop)",
-    "adam": "the recent average gradient divided by its recent size (Adam)",
-}
+_MOST_UPDATES = 65
 
 
-class Stop(NamedTuple):
-    phase: Phase
-    neuron: Neuron
+class Working(Row):
+    """The way forward and back is this row's. The loss and the update take in every row of the trace."""
 
-
-class Line(NamedTuple):
-    """Reads: formula = working = result."""
-
-    formula: str
-    working: str
-    result: float
-    digits: int = 3
-
-    @property
-    def numbers(self) -> str:
-        return " = ".join(filter(None, (self.working, number(self.result, self.digits))))
-
-
-class Explanation(NamedTuple):
-    title: str
-    sentence: str
-    lines: list[Line]
-
-
-@dataclass(frozen=True)
-class Working:
-    probe: NetworkProbe
-    trace: Trace
+    @classmethod
+    def of(cls, probe: NetworkProbe, trace: Trace, row: int) -> "Working":
+        return cls(probe, trace, trace.rows.index(row))
 
     def stops(self) -> list[Stop]:
         def through(phase: Phase, groups: list[Group]) -> Iterator[Stop]:
@@ -66,188 +47,292 @@ class Working:
                 for index in range(group.count if group.count <= _EACH_NEURON and group.id != INPUT else 1):
                     yield Stop(phase, Neuron(group.id, index))
 
-        groups = list(self.probe.groups.values())
+        groups, answer = list(self.probe.groups.values()), Neuron(OUTPUT, int(self.wanted.argmax()))
         return [
             *through("forward", groups),
-            Stop("loss", Neuron(OUTPUT, int(self.trace.wanted.argmax()))),
-            *through("backward", [group for group in groups[::-1] if self._deltas(group) is not None]),
-            *through("update", [group for group in groups[::-1] if group.steps and group.steps[0].parameters]),
+            Stop("loss", answer),
+            *through("backward", [group for group in groups[::-1] if self.deltas(group) is not None]),
+            *through("update", [group for group in groups[::-1] if group.step and group.step.learns]),
+            Stop("result", answer),
         ]
 
-    def numbers(self, stop: Stop) -> dict[int, np.ndarray]:
-        """What the neurons show at a stop: their outputs so far or, on the way back, their shares of the blame."""
-        groups = list(self.probe.groups.values())
-        place = list(self.probe.groups).index(stop.neuron.layer)
-        if stop.phase in ("forward", "loss"):
-            return {group.id: self.trace.values(group.value) for group in groups[: place + 1]}
-        reached = groups[place if stop.phase == "backward" else 0 :]
-        inputs = {INPUT: self.trace.values(groups[0].value)} if stop.phase == "update" else {}
-        return inputs | {group.id: deltas for group in reached if (deltas := self._deltas(group)) is not None}
+    def scene(self, stop: Stop) -> Scene:
+        return Scene(self.probe, self, stop)
 
     def explain(self, stop: Stop) -> Explanation:
         group, index = self.probe.groups[stop.neuron.layer], stop.neuron.number
         if group.id == INPUT:
             return self._inputs(index)
-        if stop.phase == "loss":
-            return self._loss()
+        if stop.phase in ("loss", "result"):
+            return self._loss() if stop.phase == "loss" else self._result()
         explain = {"forward": self._forward, "backward": self._backward, "update": self._update}[stop.phase]
-        return Explanation(self.probe.name(stop.neuron), *explain(group, index))
+        return Explanation(f"{self._name(group, index)}: {self.probe.name(stop.neuron)}", *explain(group, index))
 
-    def _inputs(self, first: int) -> Explanation:
-        probe, lines = self.probe, []
-        encoder, values = probe.encoder, self.trace.values(probe.groups[INPUT].value)
-        first = first if len(values) > _MOST_LINES else 0
-        for place, name in enumerate(encoder.names[first : first + _MOST_LINES], first):
-            cell = probe.project.data.frame[encoder.owners[place]].iloc[self.trace.row]
-            written = "a gap" if pd.isna(cell) else number(cell) if isinstance(cell, float) else str(cell)
-            written = shorten(written, 40, placeholder="…") if len(written) > 60 else written
-            lines.append(
-                Line(name, f"{written}, {'scaled' if name == encoder.owners[place] else 'coded'}", values[place])
-            )
-        return Explanation("The row goes in", "Each column is first put on a scale of about −2 to 2.", lines)
+    def _name(self, group: Group, index: int) -> str:
+        return symbol(self.probe, Neuron(group.id, index))
+
+    def _output(self, group: Group, index: int) -> Symbol:
+        return Symbol(self._name(group, index), self.outputs(group)[index])
+
+    def _sum(self, group: Group, index: int) -> Symbol:
+        assert group.step
+        if not group.step.parameters:
+            return self._output(group.sources[0], index)
+        return Symbol(f"z[{self._name(group, index)}]", self.sums(group)[index])
+
+    def _delta(self, group: Group, index: int) -> Symbol:
+        deltas = self.deltas(group)
+        assert deltas is not None
+        return Symbol(f"δ[{self._name(group, index)}]", deltas[index])
+
+    def _target(self, index: int) -> Symbol:
+        return Symbol(target_symbol(self.probe, index), self.wanted[index])
+
+    def _weight(self, group: Group, index: int, source: int) -> tuple[Symbol, int]:
+        """With its place among all the weights."""
+        place, name = group.place(Weight(Neuron(group.id, index), source)), self._name(group, index)
+        name = f"b[{name}]" if source == BIAS else f"w[{self._name(group.sources[0], source)}→{name}]"
+        return Symbol(name, self.trace.before.weights[0, place]), place
+
+    def _own(self, group: Group, index: int, letter: str, parameter: int = 0) -> tuple[Symbol, int]:
+        """The same, of a layer that learns a number or two for each neuron."""
+        assert group.step
+        place = group.step.offset + parameter * group.count + index
+        return Symbol(f"{letter}[{self._name(group, index)}]", self.trace.before.weights[0, place]), place
+
+    def _given(self, group: Group, index: int) -> list[Symbol]:
+        """What reaches a neuron by links that have no weight."""
+        ways = zip(group.sources, group.passes, strict=True)
+        return [self._output(source, passes[index]) for source, passes in ways if passes[index] != NONE]
+
+    def _spread(self, group: Group) -> tuple[Symbol, Symbol]:
+        given = self.outputs(group.sources[0]).astype(float)
+        return Symbol("μ", given.mean()), Symbol("σ", (given.var() + EPSILON) ** 0.5)
+
+    def _normalised(self, group: Group, index: int) -> Symbol:
+        mean, deviation = self._spread(group)
+        value = (self.outputs(group.sources[0])[index] - mean.value) / deviation.value
+        return Symbol(f"n[{self._name(group, index)}]", value)
+
+    def _inputs(self, chosen: int) -> Explanation:
+        probe, group, lines = self.probe, self.probe.groups[INPUT], []
+        encoder, first = probe.encoder, chosen if group.count > MOST_TERMS else 0
+        encodings = {column.name: column for column in encoder.encodings}
+        for place in range(first, min(group.count, first + MOST_TERMS)):
+            x, name, column = self._output(group, place), encoder.names[place], encodings[encoder.owners[place]]
+            cell = probe.project.data.frame[column.name].iloc[self.trace.rows[self.place]]
+            line = Line(x, note=name * (name != x.name))
+            if name != column.name or pd.isna(cell) or not isinstance(column, Number) or column.field != "number":
+                written = "empty" if pd.isna(cell) else number(cell, 6) if isinstance(cell, float) else str(cell)
+                line = Line(x, note=f"{name} (the cell is {shorten(written, 40, placeholder='…')})")
+            elif column.scaled:
+                straight = np.isclose((cell - column.centre) / column.spread, x.value, atol=1e-5)
+                parts = Symbol("cell", cell), Symbol("middle", column.centre), Symbol("spread", column.spread)
+                template = "({} − {}) / {}" if straight else "clipped(({} − {}) / {})"
+                line = Line(x, template, parts, digits_apart(cell, column.centre), line.note)
+            lines.append(line)
+        scaled = "Each number is first scaled (standardised). To skip that, turn scaling off in Input."
+        return Explanation("The row goes in", scaled if probe.project.design.scaled else "Nothing is scaled.", lines)
 
     def _forward(self, group: Group, index: int) -> tuple[str, list[Line]]:
-        first, result = group.steps[0], self.trace.values(group.value)[index]
-        given = [self.trace.values(value) for value in first.inputs]
-        if isinstance(first.operation, Drop | Scale):
-            working = f"{_n(self._factor(first, index))} × {_n(given[0][index])}"
-            return self.probe.project.network[group.id].layer.help, [Line("a = k·x", working, result)]
-        if isinstance(first.operation, Add):
-            working = " + ".join(_n(values[index]) for values in given)
-            return "It adds up what its branches bring.", [Line("a = Σ x", working, result)]
-        if isinstance(first.operation, Join):
-            return "It passes one branch's value on unchanged.", [Line("a = x", "", result)]
-        sums, lines = self.trace.values(first.output) if group.weighted else given[0], []
-        if group.weighted:
-            weights = self._matrix(group.id)[index]
-            lines.append(Line("z = Σ w·x + b", f"{_sum(weights[:BIAS], given[0])} + {_n(weights[BIAS])}", sums[index]))
-        name = _FUNCTIONS.get(group.function, group.function)
-        if name == "linear":
-            lines.append(Line("a = z", "", result))
-        elif name == "softmax":
-            total = np.exp(sums.astype(float)).sum()
-            lines.append(Line("a = exp(z) / Σ exp(z)", f"exp({number(sums[index])}) / {number(total)}", result))
+        operation, result, given = group.operation, self._output(group, index), self._given(group, index)
+        sentence, (function, places) = self.probe.project.network[group.id].layer.help, group.activation(index)
+        if not group.step:
+            return sentence, [Line(result)]
+        z = result if function == "linear" else self._sum(group, index)
+        if len(feeders := group.feeders(index)):
+            sentence = "It multiplies each input by a weight w, and adds its bias b."
+            sentence += " Its activation function then bends that sum, z." * (function != "linear")
+            products = [(self._weight(group, index, n)[0], self._output(group.sources[0], n)) for n in feeders]
+            lines = summed(z, [*products, (self._weight(group, index, BIAS)[0],)], "Σ w·x + b")
+        elif isinstance(operation, Standardise):
+            (mean, deviation), normalised = self._spread(group), self._normalised(group, index)
+            scale, shift = self._own(group, index, "γ")[0], self._own(group, index, "β", 1)[0]
+            lines = [
+                Line(mean, note="the mean of all the layer’s inputs"),
+                Line(deviation, note="their standard deviation"),
+                Line(normalised, "({} − {}) / {}", (*given, mean, deviation)),
+                Line(z, "{} × {} + {}", (scale, normalised, shift)),
+            ]
+        elif isinstance(operation, Jitter):
+            lines = [Line(z, "{} + {}", (*given, Symbol("noise", z.value - given[0].value)))]
+        elif isinstance(operation, Drop | Scale | Multiply):
+            lines = summed(z, [(*self._factors(group, index, 0), given[0])])
         else:
-            lines.append(Line(f"a = {name}(z)", f"{name}({number(sums[index])})", result))
-        weighing = "It multiplies each input x by a weight w and adds its bias b. " if group.weighted else ""
-        return f"{weighing}Its activation turns z into its output a.", lines
+            lines = summed(z, [(each,) for each in given]) if function == "linear" else []
+        if function == "softmax":
+            sums = [self._sum(group, other) for other in range(places.start, places.stop)]
+            top = max(0, max(each.value for each in sums) - 30)  # which changes nothing, and keeps exp in bounds
+            power = f"exp({{}} − {top:.0f})" if top >= 1 else "exp({})"
+            powers = [Symbol(power.format(each.name), np.exp(float(each.value) - round(top))) for each in sums]
+            total = Symbol("S", sum(each.value for each in powers))
+            lines += [
+                *summed(total, [(each,) for each in powers], "Σ exp(z)"),
+                Line(result, power + " / {}", (z, total)),
+            ]
+        elif function != "linear":
+            lines.append(Line(result, FUNCTIONS[function].name + "({})", (z,), note=FUNCTIONS[function].formula))
+        return sentence, lines
+
+    def _factors(self, group: Group, index: int, place: int) -> Product:
+        """What a layer without a matrix multiplies the value from one of its sources by."""
+        operation, source = group.operation, group.sources[place]
+        if isinstance(operation, Scale):
+            return Symbol("pace", operation.pace), self._own(group, index, "s")[0]
+        if isinstance(operation, Multiply):
+            return tuple(each for other, each in enumerate(self._given(group, index)) if other != place)
+        if isinstance(operation, Drop):  # where the value was 0, the gradients still show whether it was silenced
+            back = self.trace.gradients.get(source.value.index)
+            kept = self.outputs(group)[index] or (back is not None and back[index, self.place])
+            return (Symbol(f"mask[{self._name(group, index)}]", bool(kept) / (1 - operation.share)),)
+        return () if (function := group.activation()[0]) == "linear" else (self._slope(group, index, function),)
+
+    def _slope(self, group: Group, index: int, function: str) -> Symbol:
+        z = self._sum(group, index)
+        return Symbol(f"{FUNCTIONS[function].name}′({z.name})", curve(function, np.array([z.value]))[1][0])
+
+    @property
+    def _losses(self) -> list[tuple[Loss, slice]]:
+        loss = self.trace.objective.loss
+        return list(loss.parts) if isinstance(loss, MeanOfLosses) else [(loss, slice(0, len(self.wanted)))]
 
     def _loss(self) -> Explanation:
-        trace, loss = self.trace, self.trace.objective.loss
-        outputs, wanted = trace.values(trace.objective.graph.output), trace.wanted
-        right = int(wanted.argmax())
-        if isinstance(loss, SquaredError):
-            squares = [f"({number(a)} − {_n(y)})²" for a, y in zip(outputs, wanted, strict=True)]
-            working = " + ".join(squares[:_MOST_TERMS] + ["…"] * (len(squares) > _MOST_TERMS))
-            line = Line("L = (a − y)²", working, trace.loss)
-            if len(squares) > 1:
-                line = Line("L = Σ (a − y)² / n", f"({working}) / {len(squares)}", trace.loss)
-        elif isinstance(loss, PerceptronRule):
-            line = Line("L = |a − y|", f"|{number(outputs[0])} − {number(wanted[0])}|", trace.loss)
-        elif wanted[right]:
-            line = Line("L = −ln(a)", f"−ln({number(outputs[right])})", trace.loss)
-        else:
-            line = Line("L = −ln(1 − a)", f"−ln(1 − {number(outputs[0])})", trace.loss)
-        task, truth = self.probe.dataset.preprocessing.task, self.probe.dataset.truth[trace.row]
-        sentence = f"The right answer is {task.stated(truth)}. The loss L says how far the output a is from it."
-        lines = [
-            Line("y, the output wanted", f"{number(truth[right])}, scaled" if np.ndim(truth) else "", wanted[right])
-        ]
-        return Explanation("How wrong was it?", sentence, [*lines, line])
+        trace, group, lines, parts = self.trace, self.probe.groups[OUTPUT], list[Line](), list[Product]()
+        whole = Symbol("L", trace.losses()[self.place])
+        for loss, own in self._losses:
+            value = loss.per_row(self.outputs(group)[own, None], self.wanted[own, None])[0]
+            part = whole if len(self._losses) == 1 else Symbol(f"L{len(parts) + 1}", value)
+            pairs = [(self._output(group, index), self._target(index)) for index in range(own.start, own.stop)]
+            if isinstance(loss, CrossEntropy):
+                output, target = max(pairs, key=lambda pair: pair[1].value)
+                lines.append(
+                    Line(part, "−ln({})" if target.value else "−ln(1 − {})", (output,), digits_apart(output.value, 1))
+                )
+            else:
+                written = LOSSES[type(loss)]
+                lines += summed(part, pairs, "Σ", len(pairs) if written.averaged else 1, written.term)
+            parts.append((part,))
+        lines += summed(whole, parts, "Σ L", len(parts)) if parts[1:] else []
+        task, truth = self.probe.dataset.preprocessing.task, self.probe.dataset.truth[trace.rows[self.place]]
+        sentence = (
+            f"The right answer is {task.stated(truth)}, which the network should give as y. The loss L "
+            f"({trace.objective.loss.name}) says how far its output ŷ is from that."
+        )
+        return Explanation("How wrong was it?", sentence, lines + self._mean_loss("", False))
+
+    def _mean_loss(self, when: str, after: bool) -> list[Line]:
+        losses = self.trace.losses(after)
+        if len(losses) == 1:
+            return [Line(Symbol(f"L{when}", losses[0]))] * bool(when)
+        each = [(Symbol(f"L{{{row}}}", loss),) for row, loss in zip(self._row_numbers, losses, strict=True)]
+        return summed(Symbol(f"mean L{when}", losses.mean()), each, "Σ L", len(each), inline=len(each))
+
+    @property
+    def _row_numbers(self) -> list[int]:
+        return [int(self.probe.project.data.row_numbers(row)) for row in self.trace.rows]
+
+    def _result(self) -> Explanation:
+        lines = [self._mean_loss(f" {when}", when == "after")[-1] for when in ("before", "after")]
+        before, after = (line.result for line in lines)
+        digits, change = digits_apart(before.value, after.value), after.value - before.value
+        lines = [line._replace(digits=digits) if not line.terms else line for line in lines]
+        lines.append(Line(Symbol("change", change), "{} − {}", (after, before), digits))
+        rows = "this row" if len(self.trace.rows) == 1 else "these rows"
+        outcome = (
+            f"The loss on {rows} has fallen. Training is this step, over and over."
+            if change < 0
+            else f"The loss on {rows} has risen: the step overshot, or momentum or regularisation pulled another way."
+            if change > 0
+            else f"The loss on {rows} is the same: there was no error, or the step was too small to change the answer."
+        )
+        return Explanation("The loss before and after", f"The network now shows its new weights. {outcome}", lines)
 
     def _backward(self, group: Group, index: int) -> tuple[str, list[Line]]:
-        trace, deltas, pulls = self.trace, self._deltas(group), self.trace.gradients(group.value)
-        assert deltas is not None
-        outputs, delta = trace.values(group.value), deltas[index]
-        error = f"{number(outputs[index])} − {_n(trace.wanted[index])}" if group.id == OUTPUT else ""
-        if pulls is None:
-            why = "The slopes of this loss and of this activation cancel, leaving only the error."
-            if isinstance(trace.objective.loss, PerceptronRule):
-                why = "A sign has no slope, so the perceptron rule uses the error itself."
-            return f"Its blame δ is how fast the loss grows with its sum z. {why}", [Line("δ = a − y", error, delta)]
+        assert group.step
+        delta, output, (function, places) = (
+            self._delta(group, index),
+            self._output(group, index),
+            group.activation(index),
+        )
+        bends = bool(group.step.parameters) and function != "linear"
+        pulls = self.trace.gradients.get(group.value.index)
+        pull = Symbol(f"∂L/∂{output.name}", pulls[index, self.place]) if bends and pulls is not None else delta
+        sentence = f"Its δ (delta, or blame) is how fast the loss grows with its {'sum z' if bends else 'output'}."
         if group.id == OUTPUT:
-            mean = (" / n", f" / {group.count}") if group.count > 1 else ("", "")
-            lines = [Line(f"∂L/∂a = 2(a − y){mean[0]}", f"2 × ({error}){mean[1]}", pulls[index])]
+            loss, own = next(each for each in self._losses if index < each[1].stop)
+            written, share = LOSSES[type(loss)], len(self._losses)
+            share *= own.stop - own.start if written.averaged else 1
+            lines = summed(pull, [(output, self._target(index))], over=share, term=written.slope)
+            if isinstance(loss, PerceptronRule):
+                sentence += " A sign has no slope, so the perceptron rule uses the error itself."
+            elif isinstance(loss, CrossEntropy):
+                sentence += f" The slopes of cross-entropy and of the {function} cancel, leaving only the error."
         else:
-            factors, blames = map(np.concatenate, zip(*self._later(group, index), strict=True))
-            lines = [Line("∂L/∂a = Σ w·δ, next layer", _sum(factors, blames), pulls[index])]
-        if group.function == "softmax":
-            working = f"{number(outputs[index])} × ({number(pulls[index])} − {_n(outputs @ pulls)})"
-            lines.append(Line("δ = a·(∂L/∂a − Σ a·∂L/∂a)", working, delta))
-        elif group.weighted:
-            z, name = trace.values(group.steps[0].output)[index], _FUNCTIONS.get(group.function, group.function)
-            slope = _slope(group.function, z)
-            lines.append(Line(f"∂a/∂z = {name}′(z)", f"{name}′({number(z)})", slope))
-            lines.append(Line("δ = ∂L/∂a · ∂a/∂z", f"{_n(pulls[index])} × {_n(slope)}", delta))
-        return "The chain rule multiplies the slopes on the way back from the loss, to give its blame δ.", lines
+            sentence += " It gathers the δ of each neuron that it feeds, by the chain rule."
+            lines = summed(pull, list(self._onward(group, index)), "Σ w·δ")
+        if pull is not delta and pulls is not None and function == "softmax":
+            mean = Symbol("Σ ŷ·∂L/∂ŷ", self.outputs(group)[places] @ pulls[places, self.place])
+            lines.append(Line(delta, "{} × ({} − {})", (output, pull, mean)))
+        elif pull is not delta:
+            slope, written_as = self._slope(group, index, function), FUNCTIONS[function]
+            by_output = written_as.by_output
+            lines.append(Line(slope, by_output, (output,)) if by_output else Line(slope, note=written_as.slope))
+            lines.append(Line(delta, "{} × {}", (pull, slope)))
+            sentence += " A sign has no slope, so this neuron never learns." * (function == "sign")
+        return sentence, lines
+
+    def _onward(self, group: Group, index: int) -> Iterator[Product]:
+        """For each neuron that this one feeds: the slope of the way there, and the δ at its far end."""
+        for later in (each for each in self.probe.groups.values() if self.deltas(each) is not None):
+            for place in (place for place, source in enumerate(later.sources) if source is group):
+                for to in range(later.count):
+                    if isinstance(later.operation, Standardise):
+                        own, other = (self._normalised(later, each).value for each in (index, to))
+                        slope = ((to == index) - (1 + own * other) / later.count) / self._spread(later)[1].value
+                        name = f"∂n[{self._name(later, to)}]/∂{self._name(group, index)}"
+                        yield Symbol(name, slope), self._own(later, to, "γ")[0], self._delta(later, to)
+                    elif later.passes[place][to] == index:
+                        yield *self._factors(later, to, place), self._delta(later, to)
+                    elif index in later.feeders(to):
+                        yield self._weight(later, to, index)[0], self._delta(later, to)
 
     def _update(self, group: Group, index: int) -> tuple[str, list[Line]]:
-        trace, deltas, settings = self.trace, self._deltas(group), self.trace.settings
-        assert deltas is not None
-        first, delta, rate = group.steps[0], deltas[index], settings.learning_rate
-        before, after = (
-            np.atleast_1d(first.views(state.weights[0])[first.parameters[0].name][index])
-            for state in (trace.before, trace.after)
-        )
-        given = trace.values(first.inputs[0])
-        if isinstance(first.operation, Scale):
-            parts = [(0, "s", "pace·x", first.operation.pace * given[index])]
-        else:
-            parts = [(n, f"w{n + 1}", f"x{n + 1}", x) for n, x in enumerate(given[:_MOST_LINES])]
-            parts.append((BIAS, "b", "1", 1))
-        regularised = bool(settings.l1 or settings.l2 or settings.weight_decay)
-        plain, lines = settings.optimizer == "sgd" and not regularised, []
-        for place, name, factor, value in parts:
-            lines.append(Line(f"∂L/∂{name} = δ·{factor}", f"{_n(delta, 5)} × {_n(value, 5)}", delta * value, 5))
-            step = delta * value if plain else (before[place] - after[place]) / rate
-            formula = f"{name} ← {name} − rate·{f'∂L/∂{name}' if plain else 'step'}"
-            lines.append(Line(formula, f"{number(before[place], 5)} − {rate:g} × {_n(step, 5)}", after[place], 5))
-        direction = _DIRECTIONS[settings.optimizer] + (", with regularisation" if regularised else "")
-        return "Each weight moves against its gradient." + ("" if plain else f" The step is {direction}."), lines
+        rows = [Working(self.probe, self.trace, place) for place in range(len(self.trace.rows))]
+        by_row, lines = [row._learned(group, index) for row in rows], []
+        if not by_row[0]:
+            return "It passes its input on, and has nothing to learn.", []
+        for each in zip(*by_row, strict=True):
+            (weight, place, products), count = each[0], len(each)
+            if count > 1:
+                numbered = zip(self._row_numbers, each, strict=True)
+                products = [
+                    tuple(Symbol(f"{factor.name}{{{row}}}", factor.value) for factor in product)
+                    for row, own in numbered
+                    for product in own.products
+                ]
+            value = sum(np.prod([factor.value for factor in product]) for product in products) / count
+            gradient = Symbol(f"{'mean ' * (count > 1)}∂L/∂{weight.name}", value)
+            own_lines = summed(gradient, products, over=count, inline=len(products))
+            lines += [own_lines[0]._replace(begins=True), *descent(self.trace, weight, place, gradient)]
+        sentence = about_descent(self.trace)
+        if (more := len(group.feeders(index)) + 1 - _MOST_UPDATES) > 0:
+            sentence += f" Its {more:,} other weights change in the same way."
+        return sentence, lines
 
-    def _later(self, group: Group, index: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each layer that this neuron feeds: the slopes of the way there, and the blames at its far end."""
-        for later in self.probe.groups.values():
-            if group.id in later.sources and (deltas := self._deltas(later)) is not None:
-                first = later.steps[0]
-                if later.weighted:
-                    yield self._matrix(later.id)[:, index], deltas
-                    continue
-                slope = _slope(later.function, self.trace.values(group.value)[index])
-                slope = self._factor(first, index) if isinstance(first.operation, Drop | Scale) else slope
-                for source, start in zip(later.sources, later.starts, strict=True):
-                    if source == group.id:
-                        yield np.array([slope]), deltas[start + index][None]
-
-    def _factor(self, step: Step, index: int) -> float:
-        """What dropout or scaling multiplied a value by. Where the value was 0, the gradients still show it."""
-        trace, given = self.trace, step.inputs[0]
-        if value := trace.values(given)[index]:
-            return trace.values(step.output)[index] / value
-        back, blames = trace.gradients(given), trace.gradients(step.output)
-        return back[index] / blames[index] if back is not None and blames is not None and blames[index] else 0.0
-
-    def _deltas(self, group: Group) -> np.ndarray | None:
-        return self.trace.gradients(group.steps[0].output) if group.steps else None
-
-    def _matrix(self, id: int) -> np.ndarray:
-        return self.trace.objective.graph.matrices(self.trace.before.weights[0])[id]
-
-
-def _slope(function: str, z: float) -> float:
-    return float(curve(function, np.array([z]))[1][0])
-
-
-def _n(value: float, digits: int = 3) -> str:
-    """As a term, with brackets round a minus."""
-    return f"({number(value, digits)})" if value < 0 else number(value, digits)
-
-
-def _sum(factors: np.ndarray, values: np.ndarray) -> str:
-    """The largest products written out, and the rest as one number."""
-    products = factors * values
-    largest = np.sort(np.argsort(-np.abs(products))[: _MOST_TERMS + (len(products) == _MOST_TERMS + 1)])
-    terms = [f"{_n(factors[place])} × {_n(values[place])}".replace(" ", "\N{NO-BREAK SPACE}") for place in largest]
-    if others := len(products) - len(largest):
-        terms.append(f"{_n(np.delete(products, largest).sum())} from {others:,} others")
-    return " + ".join(terms)
+    def _learned(self, group: Group, index: int) -> list[Learned]:
+        delta = self._delta(group, index)
+        if isinstance(group.operation, Scale):
+            product = delta, Symbol("pace", group.operation.pace), *self._given(group, index)
+            return [Learned(*self._own(group, index, "s"), [product])]
+        if isinstance(group.operation, Standardise):
+            scale = Learned(*self._own(group, index, "γ"), [(delta, self._normalised(group, index))])
+            return [scale, Learned(*self._own(group, index, "β", 1), [(delta,)])]
+        if not len(feeders := group.feeders(index)[: _MOST_UPDATES - 1]):
+            return []
+        bias, place = self._weight(group, index, BIAS)
+        sharing = [n for n in range(group.count) if group.passes[0][n] == NONE]  # an embedding's columns share biases
+        sharing = [n for n in sharing if group.place(Weight(Neuron(group.id, n), BIAS)) == place]
+        return [
+            *(Learned(*self._weight(group, index, n), [(delta, self._output(group.sources[0], n))]) for n in feeders),
+            Learned(bias, place, [(self._delta(group, n),) for n in sharing]),
+        ]

@@ -23,6 +23,9 @@ class Stage(Protocol):
 
     def show(self, script: Script) -> None: ...
 
+    def go_on(self) -> bool:
+        """Moves on within the step, if what is on show has stops of its own that are left."""
+
     def controls(self) -> dict[str, str]:
         """The words for each that a step can point at."""
 

@@ -141,7 +141,8 @@ class LessonReader(Box):
     def _go_on(self) -> None:
         lesson = lesson_of(self._guide.project)
         if not lesson.is_over:
-            self._guide.go(lesson.place + 1)
+            if not self._guide.stage.go_on():
+                self._guide.go(lesson.place + 1)
         elif following := lesson_after(lesson.shipped):
             files_of(self).open_lesson(following)
         elif lesson.mode == "previewing":

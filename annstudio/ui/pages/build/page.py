@@ -41,6 +41,7 @@ class BuildPage(Page):
         self.palette_panel = Palette(self.canvas.view)
         self.neurons, self.filters = NeuronView(document), FeatureMaps(document)
         self.map, self.axes = MapPanel(self.neurons.watcher), AxesChooser(self.neurons.watcher)
+        self.side_map = MapPanel(self.neurons.watcher)  # while the working of Follow one row has the charts' room
         self.toy_controls, self.lesson = ToyControls(document), LessonPanel(document, Staging(self))
         self.learning, self.weights = LearningChart(document, self.lesson), WeightsChart(document)
         self.forecast = ForecastChart(document)
@@ -51,9 +52,11 @@ class BuildPage(Page):
 
         self.switch.chosen.connect(self.show_view)
         self.lesson.reader.report_wanted.connect(lambda: save_lesson_report(document, self))
-        self.map.map.row_chosen.connect(self.neurons.follow_row)
-        self.neurons.row_followed.connect(self.map.map.mark_row)
-        document.trainer.snapshot.connect(self._yield_to_replay)
+        for panel in (self.map, self.side_map):
+            panel.map.row_chosen.connect(self.neurons.follow_row)
+        self.neurons.rows_followed.connect(self.side_map.map.mark_rows)
+        self.learning.yields = self.neurons.watcher.is_hurried
+        self.neurons.mode_changed.connect(self._arrange_side)
         document.opened.connect(self._begin)
         document.panels.changed.connect(self._arrange_side)
         document.selection_changed.connect(self._arrange_side)
@@ -63,19 +66,19 @@ class BuildPage(Page):
         self._begin()
 
     def show_view(self, view: str) -> None:
-        """One of the switch's, or the neurons with Follow one row open ("follow") or with larger "curves".
+        """One of the switch's, or the neurons with Follow one row ("follow"), "activations" or larger "curves".
 
         "forecast" is the layers, with the forecast under them. "kernel" is the filters with a map enlarged, and each
         of the `TERRAINS` is the landscape on that one.
         """
         self.view = view
-        self.neurons.set_following(view == "follow")
+        self.neurons.set_mode(view if view in ("follow", "activations") else "neurons")
         if view == "kernel":
             self.filters.enlarge()
         elif view in TERRAINS:
             self.landscape.chart.choose(view)
         view = "filters" if view == "kernel" else "landscape" if view in TERRAINS else view
-        large_curves, view = view == "curves", "neurons" if view in ("follow", "curves") else view
+        large_curves, view = view == "curves", "neurons" if view in ("follow", "activations", "curves") else view
         self._forecasting, view = view == "forecast", "layers" if view == "forecast" else view
         self.switch.set_value(view)
         self.axes.setVisible(view == "neurons")
@@ -127,7 +130,7 @@ class BuildPage(Page):
         views.setFixedHeight(30)
         controls = Box(row(self.toy_controls, self.axes, None, gap=theme.M))
         strip = Panel(column(Wrapping(views, controls, margin=(theme.M, 5), grow=0)))
-        self._side = Splitter(self.lesson, self.inspector, self.settings)
+        self._side = Splitter(self.lesson, self.inspector, self.settings, self.side_map)
         self._side.setMinimumWidth(296)
         below = row(self._palette, self._stage, gap=0, grow=self._stage)
         middle = Box(column(strip, Divider(), below, gap=0, grow=below))
@@ -137,11 +140,6 @@ class BuildPage(Page):
         whole.setStretchFactor(1, 0)
         self.setLayout(column(self.bar, Divider(), self.pretrained, whole, Divider(), self.coach, gap=0, grow=whole))
         self.coach.show()
-
-    def _yield_to_replay(self) -> None:
-        """Following a row changes the weights, which it can do only in the present."""
-        if self.document.trainer.rewound and self.neurons.follow.isChecked():
-            self.neurons.set_following(False)
 
     def _bring_weights(self) -> None:
         if self.document.selection and self.switch.value() == "layers":
@@ -162,16 +160,20 @@ class BuildPage(Page):
         A lesson stays when the panels are put away.
         """
         project, selected, more = self.document.project, bool(self.document.selection), self.settings.form.more
-        shows = self.document.panels.shows
+        shows, mode, lesson = self.document.panels.shows, self.neurons.mode, project and project.lesson
+        leads = lesson and lesson.mode != "writing" and not lesson.is_over and lesson.step.script.view == "follow"
+        self.neurons.panel.set_led(bool(leads))
         self._palette.setVisible(shows("palette") and self.switch.value() == "layers")
-        self.charts.setVisible(shows("charts") and self.switch.value() != "landscape")
+        self.charts.setVisible(shows("charts") and self.switch.value() != "landscape" and mode == "neurons")
         self.coach.setVisible(shows("coach") and self.document.views.coached)
         self._side.setVisible(shows("settings") or bool(project and project.lesson))
-        if project and project.lesson and not shows("settings"):
-            self._side.arrange("lesson alone", DOWN, 1, 0, 0)
+        if mode == "follow" and shows("charts") and not selected and (self.height() > 560 or not lesson):
+            self._side.arrange(f"follow {bool(lesson)}", DOWN, 370 * bool(lesson), 0, 260 * (not lesson), 270)
+        elif project and project.lesson and not shows("settings"):
+            self._side.arrange("lesson alone", DOWN, 1, 0, 0, 0)
         elif project and project.lesson:
-            self._side.arrange(f"lesson {selected}", DOWN, 425, 170 * selected, 170 * (not selected))
+            self._side.arrange(f"lesson {selected}", DOWN, 425, 170 * selected, 170 * (not selected), 0)
         elif more and more.is_open:
-            self._side.arrange(f"settings {selected}", DOWN, 0, 260 * selected, 335)
+            self._side.arrange(f"settings {selected}", DOWN, 0, 260 * selected, 335, 0)
         else:
-            self._side.arrange("inspector", DOWN, 0, 380, 215)
+            self._side.arrange("inspector", DOWN, 0, 380, 215, 0)

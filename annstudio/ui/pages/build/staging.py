@@ -10,7 +10,7 @@ from annstudio.ui.pages.build.landscape import TERRAINS
 from annstudio.ui.teaching.ring import Ring
 
 _VIEWS = {  # by what the data has beside its layers
-    "neurons": ("neurons", "follow", "curves", "layer_map", "landscape", *TERRAINS),
+    "neurons": ("neurons", "follow", "activations", "curves", "layer_map", "landscape", *TERRAINS),
     "filters": ("filters", "kernel", "layer_map"),
 }
 
@@ -30,7 +30,7 @@ class Staging:
         if page.neurons.follow.isChecked():
             return Scene(view="follow", phase=page.neurons.panel.phase.value(), layer=layer)
         closer = {
-            "neurons": "neurons" if page.view == "follow" else page.view,
+            "neurons": "curves" if (page.view, page.neurons.mode) == ("curves", "neurons") else page.neurons.mode,
             "filters": "kernel" if page.filters.enlarged.isVisible() else "filters",
             "landscape": page.landscape.chart.choice.value(),
         }
@@ -42,6 +42,9 @@ class Staging:
         page.document.select([] if script.layer is None else [script.layer])
         if script.phase:
             page.neurons.panel.go_to_phase(script.phase)
+
+    def go_on(self) -> bool:
+        return bool(self._page.neurons.panel.go_on_in_phase())
 
     def controls(self) -> dict[str, str]:
         return {name: words for name, (words, _) in self._controls().items()}
@@ -73,7 +76,7 @@ class Staging:
             "add_layer": ("Add a hidden layer", page.neurons.more),
             "activation": ("Activation of all layers", page.neurons.activation),
             "follow": ("Follow one row", page.neurons.follow),
-            "map": ("The decision map", page.map),
+            "map": ("The decision map", page.side_map if page.neurons.mode == "follow" else page.map),
             "curves": ("The learning curves", page.learning),
             "replay": ("Replay", page.learning.player),
             "mapped_layer": ("The layer on the layer map", page.layer_map.layer),

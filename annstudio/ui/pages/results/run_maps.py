@@ -82,7 +82,7 @@ class RunMaps(Figure):
     def _show(self, probes: list[NetworkProbe]) -> None:
         self.maps.probes = probes
         self.maps.update()
-        held = " Other columns are held at typical values." * any(len(probe.plane.scales) > 2 for probe in probes)
+        held = " Other columns follow these two." * any(len(probe.plane.scales) > 2 for probe in probes)
         first = " Of several copies, this is the first." * any(probe.project.settings.members > 1 for probe in probes)
         self.caption.setText(f"What each answers, under the rows that it learned from.{held}{first}")
 
@@ -94,5 +94,6 @@ def _probes(project: Project, runs: Sequence[Run], progress: Progress) -> list[N
         progress(len(probes) / len(runs), "Drawing the maps")
         columns = (probes[0].plane.across.name, probes[0].plane.up.name) if probes else ()
         probes.append(NetworkProbe(replace(project, design=run.design), columns, run.model.encoder))
+        probes[-1].task = run.model.task
         probes[-1].look(run.model.weights[0], closely=False)
     return probes
