@@ -7,7 +7,7 @@ import pytest
 from annstudio.data.reading import read
 from annstudio.data.table import Table
 from annstudio.insight.trace import follow
-from annstudio.network.layers import Dense, Input, Output
+from annstudio.network.layers import Concatenate, Dense, Input, Linear, Output
 from annstudio.network.network import OUTPUT, Network
 from annstudio.project import edits
 from annstudio.project.project import TypedWeight
@@ -83,6 +83,11 @@ def test_the_preset_leaves_nothing_extra():
     assert project.settings == Settings(optimizer="sgd", learning_rate=0.1, early_stopping=False, **kept)
     assert {type(node.layer) for node in project.network.nodes} == {Input, Dense, Output}
     assert project.network.ramps == 0
+
+
+def test_the_preset_takes_a_linear_path_out():
+    network = Network.chain(Dense(3), Concatenate()).added(Linear()).linked(0, 4).linked(4, 3)
+    assert as_textbook(edits.with_network(toy_project("plane"), network)).network == Network.chain(Dense(3))
 
 
 def test_without_scaling_the_linear_rival_is_as_strong_and_large_targets_are_no_divergence():

@@ -300,7 +300,7 @@ def test_a_stroke_paints_points_and_the_eraser_takes_them_away(qtbot, bench):
 
 def test_a_wide_branching_network_on_a_table(qtbot, bench, document):
     bench.open(document.project, TEMPLATES["skip_connections"].network(), members=3)
-    assert bench.page.copies.text() == "The model averages 3 copies. This is the first."
+    assert bench.page.copies.text() == "The model averages 3 copies (an ensemble). This is the first."
     lane = bench.diagram.lanes.lanes[HIDDEN]
     bench.click(bench.diagram, lane.more.center())
     assert bench.diagram.lanes.lanes[HIDDEN].first == len(lane.boxes) < 64

@@ -47,7 +47,7 @@ class Diagram(QWidget):
         self.wiring: Wiring | None = None
         self.editor = WeightEditor(watcher, self)
         self._firsts: dict[int, int] = {}
-        self._scene: Scene | None = None
+        self.scene: Scene | None = None
         self._drawing: Drawing | None = None
         self._coats: tuple[object, QPixmap, QPixmap] | None = None  # the vitals that they show, under, and over
         self._pointed: Neuron | Weight | None = None
@@ -65,7 +65,7 @@ class Diagram(QWidget):
 
     def follow(self, scene: Scene | None) -> None:
         """Shows one row's numbers in place of the maps."""
-        self._scene, before = scene, self._scene
+        self.scene, before = scene, self.scene
         if bool(scene) != bool(before):
             self._rebuild()
         self._arrange(scene.stop.neuron if scene else None)
@@ -78,14 +78,14 @@ class Diagram(QWidget):
         if isinstance(pointed, Weight):
             return about_weight(probe, pointed)
         if pointed:
-            return probe.name(pointed) if self._scene else about_neuron(probe, pointed)
+            return probe.name(pointed) if self.scene else about_neuron(probe, pointed)
         if skip := self.wiring.skip_at(mouse):
             return about_skip(probe, skip)
         lane = self.lanes.lane_at(mouse)
-        return about_lane(probe, lane, mouse, bool(self._scene)) if lane else ""
+        return about_lane(probe, lane, mouse, bool(self.scene)) if lane else ""
 
     def picture(self) -> Picture:
-        probe, scene = self._watcher.probe, self._scene
+        probe, scene = self._watcher.probe, self.scene
         if not probe:
             return Picture("Neurons", self.size(), lambda _: None)
         with theme.on_paper():
@@ -109,10 +109,8 @@ class Diagram(QWidget):
             if not (probe and self.lanes and self.wiring):
                 painter.fillRect(area, theme.color("canvas"))
                 return
-            focus = self.editor.weight or (self._scene.stop.neuron if self._scene else self._pointed)
-            drawing = Drawing(
-                probe, self.lanes, self.wiring, area, self._watcher.document.selection, focus, self._scene
-            )
+            focus = self.editor.weight or (self.scene.stop.neuron if self.scene else self._pointed)
+            drawing = Drawing(probe, self.lanes, self.wiring, area, self._watcher.document.selection, focus, self.scene)
             if drawing != self._drawing:
                 self._drawing, self._coats = drawing, None
             assert self._drawing
@@ -197,8 +195,8 @@ class Diagram(QWidget):
         probe, pointed = self._watcher.probe, self._pointed
         self._pointed = self._plan = self.lanes = None
         if probe:
-            self._scene = Scene(probe) if self._scene and self._scene.probe is not probe else self._scene
-            self._plan = Plan(probe, NUMBERS if self._scene else MAPS)
+            self.scene = Scene(probe) if self.scene and self.scene.probe is not probe else self.scene
+            self._plan = Plan(probe, NUMBERS if self.scene else MAPS)
             self.setMinimumSize(self._plan.least)
             if isinstance(pointed, Neuron) and pointed.layer in probe.groups:
                 self._pointed = Neuron(pointed.layer, min(pointed.number, probe.groups[pointed.layer].count - 1))
@@ -225,7 +223,7 @@ class Diagram(QWidget):
         probe = self._watcher.probe
         if isinstance(thing, Weight):
             self.editor.open(thing, near.toPoint())
-        elif self._scene:
+        elif self.scene:
             self.picked.emit(thing)
         elif probe and len(probe.groups[thing.layer].feeders(thing.number)):
             self.editor.open(Weight(thing, BIAS), near.toPoint())

@@ -78,6 +78,8 @@ class NeuronView(Box):
         self.activation.edited.connect(partial(reshaping.set_activation, document))
         self.plot.chosen.connect(partial(reshaping.set_activation, document))
         self.diagram.picked.connect(self.panel.pick)
+        self._laid_out = QTimer(self, singleShot=True)
+        self._laid_out.timeout.connect(self._reveal)
         self.panel.moved.connect(self._show_scene)
         watcher.rebuilt.connect(self._refresh)
         document.opened.connect(self._begin)
@@ -129,13 +131,13 @@ class NeuronView(Box):
     def _show_scene(self, scene: Scene) -> None:
         if self.mode == "follow":
             self.diagram.follow(scene)
-            QTimer.singleShot(0, self, partial(self._reveal, scene))  # once it has been laid out
+            self._laid_out.start()
             self.rows_followed.emit(sorted(self.panel.rows, key=lambda row: row != self.panel.row))
 
-    def _reveal(self, scene: Scene) -> None:
-        """Its neuron, with the layer that the working draws on."""
-        lanes, neuron = self.diagram.lanes, scene.stop.neuron
-        if lanes and neuron.layer in lanes.lanes and (box := lanes.box(neuron)):
+    def _reveal(self) -> None:
+        """The neuron that is being explained, with the layer that its working draws on."""
+        lanes, scene = self.diagram.lanes, self.diagram.scene
+        if lanes and scene and (box := lanes.box(scene.stop.neuron)):
             beside = lanes.gap + box.width() + theme.S
             reaches = (box.left() - beside, box.right() + (beside if scene.onward else 80))
             for x in (0, *reaches[:: 1 if scene.onward else -1], box.left() - theme.S, box.right() + theme.S):

@@ -1,5 +1,7 @@
 """The live plots under the canvas."""
 
+import time
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +23,7 @@ from annstudio.ui.widgets import Button, Choice, EmptyState, Label, Panel, Segme
 from annstudio.ui.widgets.sharing import FigureButton
 
 _EARLIER_RUNS = 4
+_YIELDING_SECONDS = 0.2
 
 
 class Chart(Panel):
@@ -35,7 +38,9 @@ class Chart(Panel):
         strip = row(*controls, self._share, gap=theme.XS + 2, margin=(theme.XS, 0))
         parts = strip, self._faces, row(foot, margin=theme.XS) if foot else 0
         super().__init__(column(*parts, gap=0, margin=(theme.S, theme.S, theme.XS, theme.XS), grow=self._faces))
-        document.trainer.snapshot.connect(self.redraw)
+        self.yields: Callable[[], bool] = bool  # whether frames are scarce, and better spent on another view
+        self._drawn_at = 0.0
+        document.trainer.snapshot.connect(self._follow)
 
     def draw(self, snapshot: Snapshot | None) -> bool:
         """Returns whether there is anything to see."""
@@ -44,6 +49,11 @@ class Chart(Panel):
     def redraw(self) -> None:
         if self.isVisible() and self.document.project is not None:
             self.show_plot(self.draw(self.document.trainer.latest))
+
+    def _follow(self) -> None:
+        if not self.yields() or time.monotonic() - self._drawn_at > _YIELDING_SECONDS:
+            self._drawn_at = time.monotonic()
+            self.redraw()
 
     def show_plot(self, shown: bool) -> None:
         self._faces.setCurrentIndex(shown)

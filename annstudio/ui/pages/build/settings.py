@@ -11,8 +11,8 @@ from annstudio.ui.widgets import Button, Label, Panel, column, row, scrolling
 from annstudio.ui.widgets.forms import Form
 
 _TEXTBOOK = (
-    "One copy, plain gradient descent at a constant rate, and nothing extra: no ramps, Focus, regularisation, "
-    "averaging or early stopping. Press again for the recommended training settings."
+    "One copy, plain gradient descent at a constant rate, and nothing extra: no ramps, Focus, linear path, "
+    "regularisation, averaging or early stopping. Press again for the recommended training settings."
 )
 
 

@@ -28,7 +28,8 @@ class Staging:
         page, selection = self._page, self._page.document.selection
         layer = selection[0] if len(selection) == 1 else None
         if page.neurons.follow.isChecked():
-            return Scene(view="follow", phase=page.neurons.panel.phase.value(), layer=layer)
+            panel = page.neurons.panel
+            return Scene(view="follow", phase=panel.phase.value(), row=panel.row, layer=layer)
         closer = {
             "neurons": "curves" if (page.view, page.neurons.mode) == ("curves", "neurons") else page.neurons.mode,
             "filters": "kernel" if page.filters.enlarged.isVisible() else "filters",
@@ -40,6 +41,8 @@ class Staging:
         page, views = self._page, self._page.document.views
         page.show_view(script.view if script.view in self._views() else views.first)
         page.document.select([] if script.layer is None else [script.layer])
+        if script.row is not None:
+            page.neurons.panel.choose_row(script.row)
         if script.phase:
             page.neurons.panel.go_to_phase(script.phase)
 
@@ -77,6 +80,8 @@ class Staging:
             "activation": ("Activation of all layers", page.neurons.activation),
             "follow": ("Follow one row", page.neurons.follow),
             "map": ("The decision map", page.side_map if page.neurons.mode == "follow" else page.map),
+            "working": ("The working of Follow one row", page.neurons.panel),
+            "forecast": ("The forecast", page.forecast),
             "curves": ("The learning curves", page.learning),
             "replay": ("Replay", page.learning.player),
             "mapped_layer": ("The layer on the layer map", page.layer_map.layer),
