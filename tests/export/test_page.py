@@ -332,7 +332,7 @@ def test_the_page_can_load_nothing_from_outside(tmp_path):
 @IN_ONE
 @pytest.mark.parametrize("size", [(90, 70), (40, 40)])
 def test_a_pretrained_network_runs_in_the_page(visit, hub, tmp_path, size):
-    model = annstudio.train(write_photos(tmp_path / "photos", size=size), pretrained=True, hidden=[], epochs=5)
+    model = annstudio.train(write_photos(tmp_path / "photos", 21, size=size), pretrained=True, hidden=[], epochs=5)
     page = visit(model)
     page.choose(path := write_photos(tmp_path / "new", 1, 1) / "lying/0.png")
     page.wait("card.dataset.answers")

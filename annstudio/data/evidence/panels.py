@@ -19,29 +19,28 @@ _EARLY = 0.15  # a time that has passed starts at no more than this share of its
 
 
 def is_panel(marker: Variable, others: Sequence[Variable], rows: np.ndarray, y: np.ndarray) -> bool:
-    """`rows` are their places in the file."""
-    if not (marker.nominal or _numbers_things(marker)):
+    """`others` seldom repeat within a level. `rows` are the places in the file."""
+    size = np.median(marker.sizes)
+    if size < _FEWEST_MOMENTS or not (marker.nominal or _numbers_things(marker)):
         return False
+    indices = [other for other in others if not other.nominal]
+    if marker.could_be_calendar:  # twelve subjects, or the months
+        indices = [i for i in indices if not (i.could_be_years or i.could_be_calendar)] * _in_runs(marker, rows)
+    if any(tells_time(index) and _crossed(marker, index) for index in indices):
+        return True
     order = np.lexsort((rows, marker.values))
-    paired = np.diff(marker.values[order]) == 0
-    in_runs = _in_runs(marker, rows)
-    for index in (other for other in others if not other.nominal):
-        if marker.could_be_calendar and (index.could_be_years or index.could_be_calendar or not in_runs):
-            continue
-        # A numbered subject may be measured twice over. If it had a name, that would be an experiment's replicates.
-        dated = tells_time(index)
-        again = not (marker.nominal or dated) and _FEWEST_STEPS <= len(index.levels) <= marker.sizes.max()
-        steps = np.diff(index.values[order])
-        rises = np.mean(steps[paired] >= 0) >= _MOST if again else np.mean(steps[paired] > 0) >= _NEARLY_ALL
-        if dated and np.median(marker.sizes) >= _FEWEST_MOMENTS and _crossed(marker, index):
-            return True
-        if not (rises and np.median(marker.sizes) >= _FEWEST_STEPS and _is_steady(marker, y, order, paired)):
-            continue
-        restarts = np.mean(steps[~paired] < 0) > 0.9
-        passes = dated or index.levels[0] <= _EARLY * index.levels[-1]
-        if restarts and passes and (in_runs or _crossed(marker, index)) and not _is_graded(marker, y):
-            return True
-    return False
+    if not (indices and size >= _FEWEST_STEPS and _is_steady(marker, y, order)) or _is_graded(marker, y):
+        return False
+    return any(_goes_along(marker, i, order) and (_in_runs(marker, rows) or _crossed(marker, i)) for i in indices)
+
+
+def _goes_along(marker: Variable, index: Variable, order: np.ndarray) -> bool:
+    """Whether each level's rows rise along a time, or from nearly nothing, and the next level starts afresh."""
+    steps, paired, dated = np.diff(index.values[order]), np.diff(marker.values[order]) == 0, tells_time(index)
+    # A numbered subject may be measured twice over. If it had a name, that would be an experiment's replicates.
+    again = not (marker.nominal or dated) and _FEWEST_STEPS <= len(index.levels) <= marker.sizes.max()
+    rises = np.mean(steps[paired] >= 0) >= _MOST if again else np.mean(steps[paired] > 0) >= _NEARLY_ALL
+    return bool(rises and np.mean(steps[~paired] < 0) > 0.9 and (dated or index.levels[0] <= _EARLY * index.levels[-1]))
 
 
 def is_counted_off(marker: Variable, rows: np.ndarray) -> bool:
@@ -67,8 +66,9 @@ def _crossed(marker: Variable, index: Variable) -> bool:
     return cells >= max(_NEARLY_ALL * len(marker.values), len(marker.levels) * len(index.levels) / 2)
 
 
-def _is_steady(marker: Variable, y: np.ndarray, order: np.ndarray, paired: np.ndarray) -> bool:
+def _is_steady(marker: Variable, y: np.ndarray, order: np.ndarray) -> bool:
     """Whether a level's next row is much like its last."""
+    paired = np.diff(marker.values[order]) == 0
     within = np.square(y - level_means(marker.codes, y, len(marker.levels))[marker.codes]).sum()
     return bool(np.square(np.diff(y[order], axis=0)[paired]).sum() < 2 * _STEADY * within)
 
