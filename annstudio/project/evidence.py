@@ -1,10 +1,13 @@
 """Lets the evidence in a table decide how it is tested, and which columns are not learned from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from msgspec.structs import replace
 
 from annstudio.data.columns import Column
+from annstudio.data.evidence.copies import copies
 from annstudio.data.evidence.subjects import identifying, subject_markers
 from annstudio.data.evidence.time import harder, later_is_harder
 from annstudio.data.split import Splitting
@@ -14,6 +17,7 @@ from annstudio.project.project import Design
 
 MARKS_SUBJECTS = "It marks whose rows they are."
 NAMES = "It looks like names, which a model would give away."
+_FEW_COPIES = 0.9  # the share of rows that are originals
 
 
 @dataclass(frozen=True)
@@ -37,10 +41,19 @@ def evidence_in(table: Table, columns: tuple[Column, ...]) -> Evidence:
         markers = subject_markers(table, columns)
         others = [replace(c, role="ignored") if c.name in markers else c for c in columns]
         clock = later_is_harder(table, others) or ""
+        # A random row is easier for its copies, which no test will count.
+        if clock and (originals := copies_in(table, others) == np.arange(len(table.frame))).mean() < _FEW_COPIES:
+            clock = later_is_harder(table, others, originals) or ""
         worst = bool(clock) and (not markers or harder(table, others, markers[0], clock) == "time")
         return Evidence(tuple(markers), tuple(identifying(table, others)), clock, worst)
 
     return remembered(table, columns, gathered) if any(c.role == "target" for c in columns) else Evidence()
+
+
+def copies_in(table: Table, columns: Sequence[Column]) -> np.ndarray:
+    """For each row, the first that it is a copy of."""
+    used = tuple(Column(c.name, c.kind, c.role) for c in columns if c.role != "ignored")
+    return remembered(table, used, lambda: copies(table, used))
 
 
 def examined(table: Table, design: Design) -> Design:

@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 
 from annstudio.data.columns import Column
-from annstudio.data.evidence.copies import copies
 from annstudio.data.evidence.probe import PENALTY, SURE, features, fit, level_means, probed, responses, surely_greater
 from annstudio.data.evidence.variables import Variable, labelled, sample, sample_of_levels, variable, variables
 from annstudio.data.evidence.wording import wording_drifts
@@ -19,7 +18,6 @@ _FEWEST_ROWS = 30
 _SAMPLE_ROWS = 3000
 _GLANCE_ROWS = 200
 _MOST_CLOCKS = 4
-_FEW_COPIES = 0.9  # the share of rows that are originals
 _CUTS = (0.4, 0.55, 0.7, 0.85)
 _RAMPS = 40
 _DRIFTING = 8  # the strongest features may change their effect over time
@@ -49,22 +47,17 @@ class _Series:
         return self.x[period].clip(earlier.min(0), earlier.max(0))
 
 
-def later_is_harder(table: Table, columns: Sequence[Column]) -> str | None:
-    """The column along which later rows are clearly harder. Subject markers must not be among the inputs."""
+def later_is_harder(table: Table, columns: Sequence[Column], counted: np.ndarray | None = None) -> str | None:
+    """The column along which later rows are clearly harder. Subject markers must not be among the inputs.
+
+    `counted` marks the rows to go by.
+    """
     if len(table.frame) < _FEWEST_ROWS or not any(column.role == "target" for column in columns):
         return None
     if not (candidates := clocks(table, columns)[:_MOST_CLOCKS]):
         return None
     rows = labelled(table, columns)
-    if not (found := _hardest_clock(table, columns, candidates, rows)):
-        return None
-    # A random row is easier for its copies, which no test will count.
-    originals = rows[copies(table, columns)[rows] == rows]
-    return _hardest_clock(table, columns, candidates, originals) if len(originals) < _FEW_COPIES * len(rows) else found
-
-
-def _hardest_clock(table: Table, columns: Sequence[Column], candidates: list[Column], rows: np.ndarray) -> str | None:
-    rows = sample(rows, _SAMPLE_ROWS)
+    rows = sample(rows if counted is None else rows[counted[rows]], _SAMPLE_ROWS)
     with computing():
         ratios = {c: _hardness(series) for c in candidates if (series := _series(table, columns, c, rows)[0])}
         if found := [column for column, ratio in ratios.items() if ratio > 1]:

@@ -11,7 +11,6 @@ from annstudio.data import reading
 from annstudio.data.columns import Column
 from annstudio.data.encoder import Encoder
 from annstudio.data.encodings import ENCODINGS
-from annstudio.data.evidence.copies import copies
 from annstudio.data.evidence.groups import joined
 from annstudio.data.evidence.leaks import leaks
 from annstudio.data.evidence.text_copies import text_copies
@@ -26,7 +25,7 @@ from annstudio.errors import StudioError
 from annstudio.facts import Fact, fact
 from annstudio.pretrained import e5
 from annstudio.progress import Progress
-from annstudio.project.evidence import evidence_in, examined
+from annstudio.project.evidence import copies_in, evidence_in, examined
 from annstudio.project.giveaways import without_giveaways
 from annstudio.project.memory import remembered
 from annstudio.project.project import Design, Project
@@ -175,8 +174,7 @@ class TableSource(Source):
         return groups
 
     def _copies(self) -> np.ndarray:
-        project, table = self.project, self._with_test_rows()
-        return remembered(project.data, (project.columns, project.test), lambda: copies(table, project.columns))
+        return copies_in(self._with_test_rows(), self.project.columns)
 
     def text_copies(self, name: str) -> np.ndarray:
         """For every row, the first whose text in this column it is a copy of."""

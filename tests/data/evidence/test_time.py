@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from annstudio.data.evidence.time import harder, later_is_harder
+from annstudio.project.evidence import evidence_in
 from tests.data.evidence.planted import aimed, plain, shuffled, words
 from tests.text.made import chatter
 
@@ -70,8 +71,10 @@ def test_a_target_that_follows_a_growing_input_is_harder_later():
 
 
 def test_the_date_of_an_export_is_no_time():
-    frame = plain(np.random.default_rng(0), 60, 12)
-    assert later_is_harder(*aimed(pd.concat(frame.assign(a=day) for day in DATES[:3]))) is None
+    frame = plain(np.random.default_rng(0), 150)
+    frame = frame.assign(x1=frame.x0 + frame.x1 / 10, y=frame.x1)  # each further copy helps to tell these apart
+    table, columns = aimed(pd.concat(frame.assign(a=day) for day in DATES[:3]))
+    assert (later_is_harder(table, columns), evidence_in(table, columns).clock) == ("a", "")
 
 
 @pytest.mark.parametrize(("pace", "expected"), [(0, None), (60, "a")])
