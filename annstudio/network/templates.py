@@ -94,7 +94,9 @@ TEMPLATES = {
     "single_layer": Template(
         "Single layer", "No hidden layer: the linear model, solved exactly.", lambda: Network.chain(Linear())
     ),
-    "one_hidden_layer": Template("One hidden layer", "The simplest network that can bend.", lambda: plain([32])),
+    "one_hidden_layer": Template(
+        "One hidden layer", "The simplest network that can bend (a multilayer perceptron).", lambda: plain([32])
+    ),
     "deep": Template("Deep", "Four hidden layers, each building on the last.", lambda: plain([64, 64, 32, 32])),
     "skip_connections": Template(
         "Skip connections", "A residual block, repeated: each round adds a correction to the one before.", _with_skips

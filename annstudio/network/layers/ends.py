@@ -36,6 +36,7 @@ class Input(Layer, frozen=True):
             "Also cuts each column of numbers into this many ranges, so that sharp steps are easy to learn.",
             ge=0,
             le=64,
+            term="piecewise-linear bins",
         ),
     ] = 0
     scaled: Annotated[

@@ -19,7 +19,10 @@ from annstudio.ui.widgets import Box, Choice, Label, Notice, column
 from annstudio.ui.widgets.bars import Bars
 from annstudio.workflow import importances_of
 
-_WHAT_IF = "with this column changed and the rest left alone. It shows what the network learned, not what causes what."
+_WHAT_IF = (
+    "with this column changed and the rest left alone (partial dependence). It shows what the network learned, not "
+    "what causes what."
+)
 
 
 class Reasons(PartPage):
