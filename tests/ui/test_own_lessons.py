@@ -138,6 +138,7 @@ def test_steps_move_go_and_come_back_with_their_words(window, press, write):
     press(editor.stepper.pieces[1])
     press(editor.preview)
     assert page.canvas.isVisible() and page.lesson.reader.title.text() == "Still being typed"
+    press(page.lesson.reader.next)
     press(page.lesson.reader.write)
     assert editor.isVisible() and not editor.changed.isVisible()
 

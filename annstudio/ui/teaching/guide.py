@@ -41,7 +41,7 @@ class Guide(QObject):
         self._shown: object = None
         self.preparing = False
         document.opened.connect(self._forget)
-        document.lesson_wanted.connect(self._write)
+        document.lesson_wanted.connect(self.write)
         document.trainer.state_changed.connect(self._name_run)
 
     @property
@@ -79,6 +79,11 @@ class Guide(QObject):
         self._document.gathering.emit()
         self._document.edit(text, change(self.project, *values, **more))
 
+    def write(self) -> None:
+        lesson = self.lesson
+        if not (lesson and lesson.mode == "writing"):
+            self.edit("Write a lesson", begun, self.stage.scene())
+
     def go(self, place: int) -> None:
         lesson = lesson_of(self.project)
         text = f"Go to “{lesson.title_of(place)}”" if place < len(lesson.steps) else "Finish the lesson"
@@ -90,15 +95,19 @@ class Guide(QObject):
         document.gathering.emit()
         document.say("")
 
+        def unless_overtaken(project: Project) -> Project:
+            return change(project) if _where(project) == _where(before) else project
+
         def arrived() -> None:
-            lesson = lesson_of(self.project)
+            if not (lesson := self.lesson):
+                return
             if not lesson.is_over and (document.trainer.state == "paused" or not is_set_up(before, self.project)):
                 document.trainer.forget()
                 learners_own = document.run if document.run and not document.run.lesson else None
                 document.set_runs(document.runs, self.run_of(lesson.place) or learners_own)
             then()
 
-        document.edit_slowly(text, change, arrived)
+        document.edit_slowly(text, unless_overtaken, arrived)
 
     def start_again(self, then: Callable[[], object] = bool) -> None:
         lesson = lesson_of(self.project)
@@ -143,11 +152,6 @@ class Guide(QObject):
         self.preparing = False
         self.moved.emit()
 
-    def _write(self) -> None:
-        lesson = self.lesson
-        if not (lesson and lesson.mode == "writing"):
-            self.edit("Write a lesson", begun, self.stage.scene())
-
     def _forget(self) -> None:
         self._shown = None
 
@@ -158,6 +162,10 @@ class Guide(QObject):
         if run.finished and run.is_current(lesson.step.setup) and not lesson.is_over:
             name = lesson.run_name(lesson.place)
             self._document.update_run(run.id, name=run.name or name, lesson=name)
+
+
+def _where(project: Project) -> object:
+    return project.lesson and (project.lesson.mode, project.lesson.place, len(project.lesson.steps))
 
 
 def _runs_of(lesson: Lesson, places: list[int], progress: Progress) -> list[Run]:

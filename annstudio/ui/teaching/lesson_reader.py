@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from annstudio.project.teaching.lessons import LESSONS, lesson_after
-from annstudio.project.teaching.marking import best_attempt, judged, marks, standing_of, tally
+from annstudio.project.teaching.marking import best_attempt, is_attempt, judged, marks, standing_of, tally
 from annstudio.project.teaching.script import LONGEST_LINE
 from annstudio.project.teaching.steps import Answer, Lesson, is_set_up, lesson_of, with_answer, with_lesson
 from annstudio.ui import theme
@@ -29,7 +29,7 @@ class LessonReader(Box):
         self._blew_up: object = None  # the setup of the step whose run did, and so left no run
         self._lesson, self.stepper = Label(style="small", tint="accent", wrap=True), Stepper(guide.go)
         self.leave = Button("Leave the lesson and keep this network", self._leave, "icon", "x")
-        self.write = Button("Edit", partial(guide.edit, "Edit the lesson", with_lesson, mode="writing"), "link")
+        self.write = Button("Edit", guide.write, "link")
         self.title, self.text, self.outcome = Label(style="heading", wrap=True), Label(wrap=True), Label(wrap=True)
         self._card = Box(column(self.outcome, margin=(theme.M, theme.S)))
         restyle(self._card, "kind", "info")
@@ -90,10 +90,8 @@ class LessonReader(Box):
         run = trainer.shown_run
         if script.goal:
             best = best_attempt(step, document.runs)
-            latest = run if script.goal and not script.goal.by_hand else next(reversed(document.runs), None)
-            self.goal.fill(
-                judged(step, latest) if latest and latest.has_problem_of(step.setup) and not best.met else best
-            )
+            latest = next(reversed(document.runs), None) if script.goal.by_hand else run
+            self.goal.fill(judged(step, latest) if latest and is_attempt(step, latest) and not best.met else best)
             done = has_ended = best.met
             self.go.set_face(*(("Check", "check-bold") if script.goal.by_hand else ("Train", "play-fill")))
         else:
@@ -146,7 +144,7 @@ class LessonReader(Box):
         elif following := lesson_after(lesson.shipped):
             files_of(self).open_lesson(following)
         elif lesson.mode == "previewing":
-            self._guide.edit("Edit the lesson", with_lesson, mode="writing", place=lesson.place - 1)
+            self._guide.write()
         else:
             files_of(self).close()
 

@@ -3,10 +3,11 @@
 from functools import cached_property
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from annstudio.project.teaching.script import Scene, Script
 from annstudio.ui.pages.build.landscape import TERRAINS
+from annstudio.ui.teaching.cards import scroll_to
 from annstudio.ui.teaching.ring import Ring
 
 _VIEWS = {  # by what the data has beside its layers
@@ -41,6 +42,11 @@ class Staging:
         page, views = self._page, self._page.document.views
         page.show_view(script.view if script.view in self._views() else views.first)
         page.document.select([] if script.layer is None else [script.layer])
+        if script.view == "filters":
+            page.filters.back.click()
+        page.settings.form.more.set_open(False)
+        scroll_to(page.settings.findChild(QScrollArea), None)
+        self.ring.circle(None)
         if script.row is not None:
             page.neurons.panel.choose_row(script.row)
         if script.phase:
