@@ -72,11 +72,13 @@ def reassurance(symptoms: Symptoms, shown: Snapshot) -> str:
     if shown.kept_epoch is not None and _validation_turned(symptoms):
         epoch = f"{round(shown.kept_epoch, 2):,.10g}"
         return f"It went on to memorise its rows (overfitting) after epoch {epoch}, so early stopping keeps that epoch."
+    if not symptoms.finished:
+        return "Nothing to mend so far."
     id, count, total = _deadest(vitals(symptoms.objective, shown.weights, symptoms.rows).dead)
     if count > 1 and count >= _MANY_DEAD * total:
         found = _died(symptoms, id, count, total)
         return f"{found} That is common, and seldom costs accuracy while the others learn."
-    return "I see nothing to mend in this run." if symptoms.finished else "Nothing to mend so far."
+    return "I see nothing to mend in this run."
 
 
 def diverged(settings: Settings) -> Diagnosis:

@@ -31,7 +31,7 @@ class Vitals:
 
 def sample_of(graph: Graph, rows: np.ndarray, times: int = 1) -> np.ndarray:
     """A few of the row numbers, evenly spread: as many as this network can be run on in a moment."""
-    count = min(len(rows), times * max(_FEWEST_ROWS, min(_MOST_ROWS, _PRODUCTS // graph.products)))
+    count = min(len(rows), max(_FEWEST_ROWS, times * min(_MOST_ROWS, _PRODUCTS // graph.products)))
     return rows[np.arange(count) * len(rows) // count]
 
 
@@ -39,8 +39,8 @@ def vitals(objective: Objective, weights: np.ndarray, rows: np.ndarray) -> Vital
     """For one member's weights (size,), on a sample of its training rows."""
     graph, few = objective.graph, sample_of(objective.graph, rows)
     program = traced(graph, weights[None], objective.inputs, few)
-    dead, saturated = _silent(program), {}
-    for part in np.array_split(sample_of(graph, rows, _CLOSER), _CLOSER) if len(few) < len(rows) else ():
+    dead, saturated, more = _silent(program), {}, sample_of(graph, rows, _CLOSER)
+    for part in np.array_split(more, len(more) // len(few)) if len(more) > len(few) else ():
         if any(marks.any() for marks in dead.values()):
             silent = _silent(traced(graph, weights[None], objective.inputs, part))
             dead = {id: marks & silent[id] for id, marks in dead.items()}

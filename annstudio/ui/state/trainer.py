@@ -127,10 +127,10 @@ class Trainer(QObject):
             return None
         epochs: float = project.settings.epochs
         each = whole / epochs
-        if self.experiment and self.latest and self.latest.epochs:
-            epochs = self.latest.epochs - self.latest.epoch
-            if self.experiment.seconds > 1 and self.latest.epoch:  # long enough to tell this computer's own pace
-                each = self.experiment.seconds / self.latest.epoch
+        if self.experiment and self.present and self.present.epochs:
+            epochs = self.present.epochs - self.present.epoch
+            if self.experiment.seconds > 1 and self.present.epoch:  # long enough to tell this computer's own pace
+                each = self.experiment.seconds / self.present.epoch
         return epochs * max(each, least_seconds(self.speed, project.settings.epochs))
 
     def toggle(self) -> None:

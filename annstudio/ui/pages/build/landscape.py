@@ -95,8 +95,8 @@ class LandscapeChart(Chart):
     def draw(self, snapshot: Snapshot | None) -> bool:
         trainer = self.document.trainer
         kind = self._chosen or ("run" if snapshot else "valley")
-        self.choice.set_value(kind)
-        if self.survey and self.survey.kind != kind:
+        if kind != self.choice.value():
+            self.choice.set_value(kind)
             self._clear()
         if kind in PRACTICE:
             if not (self.survey or self._looker.active):
@@ -106,6 +106,7 @@ class LandscapeChart(Chart):
         elif not (snapshot and self._asked is not None and np.array_equal(self._asked, snapshot.weights)):
             self._asked = snapshot.weights if snapshot else None
             moments = [moment.weights for moment in trainer.moments if snapshot and moment.epoch <= snapshot.epoch]
+            moments *= len(trainer.moments) > 1 or trainer.untrained  # a very large network keeps only its last
             find = (
                 partial(_of_run, moments) if kind == "run" else partial(_of_weights, moments, self.survey, self._which)
             )

@@ -59,14 +59,17 @@ class LayerMap(Chart):
         self.layer.edited.connect(self._choose)
         self.cloud.picked.connect(self._show_dot)
         document.selection_changed.connect(self.refresh)
-        document.closing.connect(self._forget)
+        document.closing.connect(self._close)
 
     def refresh(self) -> None:
         document = self.document
         graph = document.analysis.graph if document.analysis and not document.analysis.blocker else None
         names = {node.id: node.name for node in document.project.network.nodes} if document.project else {}
         ids = [id for id in layer_values(graph) if id in names] if graph else []
-        self._chosen = next((id for id in (*document.selection, self._chosen) if id in ids), None)
+        selected = [id for id in ids if id in document.selection]  # of a block, the last gives what it passes on
+        if document.project and (preparers := document.project.network.preparers):
+            names[INPUT] = preparers[-1].title  # whose work is done before the graph begins
+        self._chosen = next((id for id in (*selected[::-1], self._chosen) if id in ids), None)
         self.layer.set_choices({id: names[id] for id in ids})
         self._show_layer(self._chosen if self._chosen is not None else before_output(graph) if graph else None)
 
@@ -92,6 +95,10 @@ class LayerMap(Chart):
         self.earlier.setEnabled(self.layer.currentIndex() > 0)
         self.later.setEnabled(0 <= self.layer.currentIndex() < self.layer.count() - 1)
         self.redraw()
+
+    def _close(self) -> None:
+        self._chosen = None
+        self._forget()
 
     def _forget(self) -> None:
         self._looker.cancel()

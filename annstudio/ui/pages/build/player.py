@@ -17,12 +17,16 @@ from annstudio.ui.desktop import dialogs
 from annstudio.ui.plots import Curves
 from annstudio.ui.state.document import Document
 from annstudio.ui.state.jobs import LatestJob
-from annstudio.ui.widgets import MenuButton, number
+from annstudio.ui.widgets import MenuButton, number, tip
 from annstudio.ui.widgets.paper import Proof
 from annstudio.ui.widgets.sharing import Offer
 
 _FRAMES, _FRAME_MS, _LAST_MS = 60, 90, 2000
 _DPI = 115
+_ABOUT = {
+    True: "Replay this run, or save it as an animation. Drag along the curves to rewind it.",
+    False: "Replay is for the latest runs that were trained since this project was opened.",
+}
 
 
 class Player(MenuButton):
@@ -86,6 +90,7 @@ class Player(MenuButton):
     def _follow(self) -> None:
         trainer, shown = self._trainer, self._trainer.latest
         self.setEnabled(len(trainer.moments) > 1)
+        self.setToolTip(tip(_ABOUT[self.isEnabled()]))
         self._curves.set_playhead(shown.epoch if shown and self.isEnabled() else None, trainer.rewound)
         if self.playing and not trainer.rewound:
             self.halt()
