@@ -119,7 +119,7 @@ def checked(
     findings = task.assess(judged, source, model.findings.cautions)
     held, on_ranges = _ranges(task, judged, cells, outputs)
     then, now = _alike(model.findings, findings)
-    outcome = _outcome(then, now, findings.rows < min(model.findings.rows, _ENOUGH_ROWS)) if unseen else "unsure"
+    outcome = outcome_of(then, now, findings.rows < min(model.findings.rows, _ENOUGH_ROWS)) if unseen else "unsure"
     if share and outcome != "worse":  # they cannot be told apart, and only flatter it
         outcome, remarks[:0] = "unsure", [fact("check.partly_learned", share=max(0.1, round(share, 1)))]
     elif unseen:
@@ -152,10 +152,10 @@ def _alike(promised: Findings, found: Findings) -> tuple[Comparison, Comparison]
     return about(promised), about(found)
 
 
-def _outcome(then: Comparison, now: Comparison, few: bool) -> str:
+def outcome_of(then: Comparison, now: Comparison, few: bool) -> str:
     """Both scores are uncertain, so they differ only if they are further apart than their intervals allow."""
     lower, upper = sorted((then, now), key=lambda own: own.score)
-    sign = -1 if then.measure == "rmse" else 1
+    sign = -1 if then.measure in ("rmse", "mae") else 1
     if upper.score - lower.score > hypot(upper.score - upper.low, lower.high - lower.score) + 1e-9:
         return "better" if sign * (now.score - then.score) > 0 else "worse"
     worst = now.high if sign < 0 else now.low
@@ -172,8 +172,7 @@ def _ranges(task: Task, judged: Evaluation, cells: Any, outputs: np.ndarray) -> 
         truth, subject = judged.truth[:, which], part_for(task, name).subject_of(name)
         within, errors = (low <= truth) & (truth <= high), judged.estimates[:, subject] - truth
         held[name] = float(within.mean())
-        failed = uncertainty.share_interval(within, judged.groups)[1] < _HELD
-        remarks.append(fact("check.range_failed" if failed else "check.range_held", target=name, share=held[name]))
+        remarks.append(range_remark(name, within, judged.groups))
         if abs(uncertainty.evidence(errors, judged.groups)) > 3 and abs(errors.mean()) > _LEAN * np.sqrt(
             np.square(errors).mean()
         ):
@@ -183,6 +182,11 @@ def _ranges(task: Task, judged: Evaluation, cells: Any, outputs: np.ndarray) -> 
             )
             remarks.append(fact("check.leans", target=name, way=way, size=size))
     return held, remarks
+
+
+def range_remark(target: str, within: np.ndarray, groups: np.ndarray) -> Fact:
+    failed = uncertainty.share_interval(within, groups)[1] < _HELD
+    return fact("check.range_failed" if failed else "check.range_held", target=target, share=float(within.mean()))
 
 
 def _merits(task: Task, judged: Evaluation, comparison: Comparison) -> np.ndarray:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from annstudio.errors import StudioError
 from annstudio.facts import fact
-from annstudio.model.checking import Check, NoTruth, _outcome
+from annstudio.model.checking import Check, NoTruth, outcome_of, range_remark
 from annstudio.model.forecast import Forecaster, evaluation_of
 from annstudio.progress import Progress, portion
 
@@ -53,12 +53,8 @@ def checked_forecasts(model: "Model", history: Any, mapping: Mapping[str, str] |
     if not known[:, -1].any():
         then = replace(then, **{part: float(getattr(then, part) * nearer) for part in ("score", "low", "high")})
     now, groups = findings.comparison, np.broadcast_to(judged.groups[:, None], known.shape)[known]
-    as_error = replace(then, measure="rmse")  # of which less is better
-    outcome = _outcome(as_error, now, False) if len(np.unique(groups)) >= _ENOUGH_STRETCHES else "unsure"
+    outcome = outcome_of(then, now, False) if len(np.unique(groups)) >= _ENOUGH_STRETCHES else "unsure"
     within = (np.abs(judged.truth - judged.estimates) <= judged.spreads * task.widths)[known]
     told = fact(f"check.{outcome}", now=now.headline, then=then.stated(then.score))
-    remarks, held = (
-        (told, fact("check.range_held", target=task.targets[0], share=float(within.mean()))),
-        {task.targets[0]: float(within.mean())},
-    )
+    remarks, held = (told, range_remark(task.targets[0], within, groups)), {task.targets[0]: float(within.mean())}
     return _ForecastCheck(findings, then, now, outcome, remarks, (), held, 0, task, judged)
