@@ -130,7 +130,7 @@ def test_an_overlap_that_cannot_be_left_out_is_refused(frame, refusal):
 
 def test_an_overlap_that_cannot_be_ruled_out_is_said():
     model = annstudio.train(luck(60, 1), start=memorised()[1].model, epochs=1)
-    assert "the score is a little too good" in model.verdict
+    assert "the score is too good" in model.verdict
 
 
 def test_backtests_never_start_from_weights_that_saw_their_rows():
