@@ -9,6 +9,7 @@ from annstudio.network.layers import Concatenate, Dense, Embedding, SelectColumn
 from annstudio.network.network import INPUT, OUTPUT, Network
 from annstudio.project import edits
 from annstudio.shipped import SAMPLES
+from annstudio.ui.pages.build.settings import TrainingSettings
 from annstudio.ui.pages.build.start import StartChoice
 from annstudio.ui.pages.predict.page import PredictPage
 from annstudio.ui.pages.results.page import ResultsPage
@@ -74,18 +75,21 @@ def test_freezing_a_trained_layer_keeps_the_weights_on_its_card(qtbot, window, t
     qtbot.mouseClick(hand.inspector.sheet.form.editors["frozen"], LEFT)
     settle(qtbot)
     start = window.findChild(StartChoice)
-    assert (start.choice.currentText(), start.fit.text()[:12]) == ("Run 1", "It keeps all")
+    assert (start.choice.currentText(), start.fit.text()[:4]) == ("Run 1", "All ")
     train(qtbot, trained)
     before, after = (model.graph.matrices(model.weights) for model in (first, trained.model))
     np.testing.assert_array_equal(before[id], after[id])
     assert (before[OUTPUT] != after[OUTPUT]).any()
+    press(qtbot, window.findChild(TrainingSettings), "More settings")
     pick(qtbot, start.choice, "Random")
     assert trained.project.design.start is None
+    assert "will stay random" in start.fit.text()
 
 
 def test_a_saved_model_is_chosen_as_the_start(qtbot, window, document, person, tmp_path):
     person.file = tmp_path / "earlier.annmodel"
     annstudio.train(annstudio.read_table(PENGUINS)[::8], "species", hidden=[5], epochs=2, members=1).save(person.file)
+    press(qtbot, window.findChild(TrainingSettings), "More settings")
     pick(qtbot, (start := window.findChild(StartChoice)).choice, "Saved model…")
     settle(qtbot)
     assert start.choice.currentText() == "earlier"

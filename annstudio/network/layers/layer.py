@@ -108,7 +108,7 @@ class Freezable(Struct, frozen=True, kw_only=True):
         bool,
         setting(
             "Frozen",
-            "Training leaves its weights as they are. “Start from”, under Training, says whose.",
+            "Training leaves its weights as they are.",
             advanced=True,
         ),
     ] = False

@@ -109,7 +109,7 @@ class Sheet(Box):
         self._place, self.bend, self.preview = column(), Bend(), AugmentPreview(editor.document)
         self.ticks, self.map = ColumnTicks(), CategoryMap(editor.document)
         header = row(self._glyph, self.name, self.delete, grow=self.name)
-        parts = header, self._help, self.preview, self.map, self._place, self.ticks, self.bend, self._facts
+        parts = header, self._help, self.preview, self.map, self._place, self.ticks, self._facts
         super().__init__(column(*parts, None, margin=_MARGIN))
         self.name.editingFinished.connect(self._rename)
         self.ticks.edited.connect(lambda layer: editor.change(self._id, layer, "columns"))
@@ -138,6 +138,8 @@ class Sheet(Box):
         self.ticks.show_layer(layer, ends)
         self.map.show_layer(id)
         function = self._function(layer)
+        if self.bend.parent() is not self.form:  # under the activation, and above any further settings
+            self.form.shown.insertWidget(self.form.shown.count() - bool(self.form.more), self.bend)
         self.bend.setVisible(function in FUNCTIONS)
         if function in FUNCTIONS:
             self.bend.set_function(function)
@@ -164,7 +166,8 @@ class Sheet(Box):
         if self._is_current() and self.form and type(layer) is type(self._editor.network[self._id].layer):
             document, run = self._editor.document, self._editor.document.trainer.shown_run
             self._editor.change(self._id, layer, self.form.last_edited)
-            if run and self.form.last_edited == "frozen" and getattr(layer, "frozen", False):
+            froze = self.form.last_edited == "frozen" and getattr(layer, "frozen", False)
+            if run and froze and not (run.design.forecast or run.design.clock):  # those have learned every row
                 name = document.title_of(run)  # what is frozen is the weights that the card shows
                 document.edit_slowly(f"Start from {name}", lambda project: from_run(project, run, name))
 

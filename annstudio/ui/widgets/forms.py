@@ -37,6 +37,7 @@ class Form(Box):
                 line = self._row(field.name, about, explain, editor)
                 (folded if (about.extra or {}).get("advanced") else shown).addWidget(line)
         self.more = Fold("More settings", Box(folded)) if folded.count() else None
+        self.shown, self.folded = shown, folded  # for what belongs among the fields
         if self.more:
             shown.addWidget(self.more)
         self.setLayout(shown)

@@ -21,11 +21,12 @@ class TrainingSettings(Panel):
         self._document = document
         self.form = Form(Settings(), explain=False)
         self.start = StartChoice(document)
+        self.form.folded.insertWidget(0, self.start)
         self.textbook = Button("Textbook", self._make_plain, "quiet", "book-open", _TEXTBOOK)
         self.textbook.setCheckable(True)
         content = column(
             row(Label("Training", "heading"), None, self.textbook),
-            self.start,
+            self.start.fit,
             self.form,
             None,
             gap=theme.M,
@@ -37,6 +38,7 @@ class TrainingSettings(Panel):
 
     def refresh(self) -> None:
         if project := self._document.project:
+            self.start.refresh()
             self.form.set_settings(project.settings)
             self.form.set_running(self._document.trainer.state == "training")
             self.form.rows["batch_size"].setVisible(project.settings.descent == "mini_batch")

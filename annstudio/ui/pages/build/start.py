@@ -2,13 +2,13 @@
 
 from annstudio.model.model import Model
 from annstudio.project import starting
-from annstudio.ui import theme
 from annstudio.ui.desktop import dialogs
 from annstudio.ui.state.document import Document
-from annstudio.ui.widgets import Box, Choice, Label, column, row, tip
+from annstudio.ui.widgets import Box, Choice, Label, row, tip
 from annstudio.ui.widgets.forms import FIELD_WIDTH
 
 RANDOM, IN_USE, FROM_FILE = "random", "in use", "file"
+_FROZEN_AT_RANDOM = "A frozen layer will stay random. More settings can start it from a run."
 _HELP = (
     "Keeps the weights of a run that still fit after your edits, or goes on from a saved model (transfer learning). "
     "The score counts only rows that those weights never learned from."
@@ -16,18 +16,17 @@ _HELP = (
 
 
 class StartChoice(Box):
+    """`fit` says what comes of the choice. Put it where it is always seen."""
+
     def __init__(self, document: Document) -> None:
         self._document, label = document, Label("Start from")
         self.choice, self.fit = Choice(name="Start from", widest=FIELD_WIDTH), Label("", "small", "muted", wrap=True)
         self.choice.setFixedWidth(FIELD_WIDTH)
-        super().__init__(column(row(label, self.choice, grow=label), self.fit, gap=theme.XS))
+        super().__init__(row(label, self.choice, grow=label))
         self.setToolTip(tip(_HELP))
         self.choice.edited.connect(self._choose)
-        for signal in (document.changed, document.runs_changed, document.trainer.state_changed):
-            signal.connect(self._refresh)
-        self._refresh()
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         document, project = self._document, self._document.project
         if not project:
             return
@@ -42,14 +41,17 @@ class StartChoice(Box):
         if self.parent() or not shown:  # showing a widget that has no parent yet would open a window
             self.setVisible(shown)
         self.setEnabled(document.trainer.state != "training")
-        self.fit.setVisible(bool(start and analysis and not analysis.blocker))
+        frozen = any(getattr(node.layer, "frozen", False) for node in project.network.nodes)
+        words = _FROZEN_AT_RANDOM * (frozen and not start)
         if start and analysis and not analysis.blocker:
             kept, total = starting.kept_weights(project, start, analysis.graph), analysis.total_weights
-            self.fit.setText(f"It keeps {'all' if kept == total else f'{kept:,} of the'} {total:,} weights.")
+            words = f"{'All' if kept == total else f'{kept:,} of'} {total:,} weights start from “{start.name}”."
+        self.fit.setText(words)
+        self.fit.setVisible(bool(words))
 
     def _choose(self, choice: str) -> None:
         document = self._document
-        self._refresh()  # until the edit is made, if it is
+        self.refresh()  # until the edit is made, if it is
         if choice == RANDOM and document.project:
             document.edit("Start from random weights", starting.from_random(document.project))
         elif run := document.run_with_id(choice):

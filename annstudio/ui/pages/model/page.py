@@ -72,7 +72,9 @@ class ModelPage(Page):
         clear(self._scores)
         for place, (name, score) in enumerate(findings.scores.items()):
             self._scores.addWidget(Label(_score_title(model, name), tint="muted", wrap=True), place, 0)
-            self._scores.addWidget(Label(f"{score:.1%}" if name in _SHARES else number(score), "strong"), place, 1)
+            self._scores.addWidget(
+                Label(f"{score:.1%}" if name.split()[0] in _SHARES else number(score), "strong"), place, 1
+            )
 
     def _train_on(self) -> None:
         document, model, name = self.document, self.document.model, self.document.name

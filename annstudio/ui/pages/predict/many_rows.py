@@ -52,7 +52,7 @@ class ManyRows(Box):
         self.answers: Answers | None = None
         self.name, self.count = Label(style="heading", wrap=True), Label(tint="muted", wrap=True)
         self.sheet, self.notice, self.doubt, self.checkup = Choice(name="Sheet"), Notice(), Notice(), Checkup(document)
-        self.part, self.subject = Choice(name="Rows to show", widest=220), Choice(name="Ranked by", widest=220)
+        self.part, self.subject = Choice(name="Rows to show", widest=220), Choice(name="Ranked by", widest=300)
         self.save = Button("Save answers…", self._save, "primary", "download-simple")
         self.table, self.matching = FrameView("Answers"), Matching(self._match)
         self.choose = Button("Open a file…", self._choose, "primary", "folder-open")

@@ -63,7 +63,7 @@ class OneRow(Box):
     def __init__(self, document: Document) -> None:
         self.form, self.map, self.card = Form(), MapView(), AnswerCard(self._turn)
         self.view = Segmented({"curves": "Curves", "map": "Map"}, "What if")
-        self.subject, self.hint = Choice(name="What is drawn", widest=240), Label("", "small", "muted", True)
+        self.subject, self.hint = Choice(name="What is drawn", widest=300), Label("", "small", "muted", True)
         self.reset = Button("Reset", self.form.reset, "link", "arrow-counter-clockwise", "Back to typical values")
         self.figure = MenuButton("Save or copy a figure", self._offer_figures, "icon", "export")
         self.map.map.findChildren(Offer)[0].give_up_corner()
