@@ -17,6 +17,7 @@ from annstudio.project.teaching.toys import toy_project
 from annstudio.shipped import SAMPLES
 from annstudio.ui.state import replay
 from annstudio.workflow import train_project
+from tests.ui.clipping import clipped
 from tests.ui.gestures import LEFT, pick, press, settle
 
 
@@ -65,7 +66,7 @@ def test_two_neurons_are_mapped_in_their_own_space_over_the_answers_of_output(qt
     assert "one value" in page.layer_map.note.text()
 
 
-def test_a_click_on_a_dot_shows_its_row(qtbot, page, document):
+def test_a_click_on_a_dot_shows_its_row(qtbot, window, page, document):
     press(qtbot, page, "Layer map")
     rest(qtbot)
     view, dot = page.layer_map, int(page.layer_map.cloud.places[:, 0].argmax())
@@ -75,6 +76,7 @@ def test_a_click_on_a_dot_shows_its_row(qtbot, page, document):
     assert view.card.isVisible() and view.card.title.text() == f"Row {row + 1}"
     assert {f"species: {cells['species']}", f"island: {cells['island']}"} < set(view.card.cells.text().split("\n"))
     assert len(view.cloud.picture().proof(view.cloud.picture().paper()).marks) > 3
+    assert not [fault for fault in clipped(window) if "RowCard" in fault or "LayerMap" in fault]
     press(qtbot, view.card, "Close")
     assert not view.card.isVisible()
 

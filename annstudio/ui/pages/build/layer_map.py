@@ -58,6 +58,7 @@ class LayerMap(Chart):
         self._looker.failed.connect(self._give_up)
         self.layer.edited.connect(self._choose)
         self.cloud.picked.connect(self._show_dot)
+        self.cloud.plotItem.vb.sigResized.connect(self._place_card)
         document.selection_changed.connect(self.refresh)
         document.closing.connect(self._close)
 
@@ -136,6 +137,9 @@ class LayerMap(Chart):
         self.cloud.setAccessibleName(f"As {self.layer.currentText()} sees them")
         self.note.setText(_note(frame))
         self.show_plot(True)
+
+    def _place_card(self) -> None:
+        self._show_dot(self.cloud.marked)
 
     def _show_dot(self, dot: int | None) -> None:
         self.cloud.mark(dot)
