@@ -20,11 +20,14 @@ from annstudio.project.start import Start
 from annstudio.tasks.task import Task
 from annstudio.training.learner import SPLIT_STREAM
 
+NO_FORECASTS = "A forecast must start from random weights, or its backtests would know what came next."
 _WAYS_OUT = "Start from random weights, or add rows that it has not seen as a test file."
 
 
 def fair_split(project: Project, split: Split, task: Task) -> Split:
     """Rows that were learned before are still trained on."""
+    if project.design.start and project.design.forecast:
+        raise StudioError(NO_FORECASTS)
     if not (start := project.design.start) or not (len(split.test) or len(split.validation[0])):
         return split
     groups, settings = source_of(project).groups(), project.settings
@@ -57,16 +60,21 @@ def unseen_among(project: Project, rows: np.ndarray) -> np.ndarray:
 
 
 def doubts(project: Project) -> list[Fact]:
-    """A model holds no rows, so a few of those that it learned cannot be told from new ones."""
+    """Which rows the score leaves out. A model holds no rows, so some of its own cannot be told from new ones."""
     if not (start := project.design.start):
         return []
-    provenance = start.model.provenance
+    model, provenance = start.model, start.model.provenance
     if start.data == fingerprint(project):
-        return [each for each in start.model.findings.cautions if each.key == "caution.started"]
-    found = bool(provenance.sieves) or (
-        not provenance.started and bool(start.model.encoder.columns) and _grew(project, start)
-    )
-    return [] if found else [fact("caution.started", name=start.name)]
+        return [each for each in model.findings.cautions if each.key.startswith("caution.started")]
+    try:
+        grew = bool(model.encoder.columns) and len(_as_it_reads(project, start.name, model)[2]) > 0
+    except StudioError:  # training refuses with it
+        return []
+    known = {
+        "started_apart": grew or provenance.sieves,
+        "started": not (provenance.sieves or (grew and not provenance.started)),
+    }
+    return [fact(f"caution.{key}", name=start.name) for key, applies in known.items() if applies]
 
 
 def sieves(project: Project, learned: np.ndarray) -> tuple[bytes, ...]:
@@ -94,10 +102,6 @@ def _seen(project: Project, start: Start, scored: np.ndarray) -> np.ndarray:
                 f"would flatter it. Put its whole table first, as it was, and the new rows after. {_WAYS_OUT}"
             )
     return np.array([np.isin(groups, groups[own]) for own in seen])
-
-
-def _grew(project: Project, start: Start) -> bool:
-    return len(_as_it_reads(project, start.name, start.model)[2]) > 0
 
 
 def _as_it_reads(project: Project, name: str, model: Model) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:

@@ -111,7 +111,8 @@ def test_a_file_that_has_grown_is_scored_on_its_new_rows(tmp_path):
     ]
     assert main(["train", *map(str, given)]) == 0
     model = annstudio.load(tmp_path / "new.annmodel")
-    assert (model.findings.rows, model.census.rows, model.cautions) == (80, 320, [])
+    assert (model.findings.rows, model.census.rows) == (80, 320)
+    assert [each.key for each in model.findings.cautions] == ["caution.started_apart"]
     assert model.scores["accuracy"] < 0.68
 
 
