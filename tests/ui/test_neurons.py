@@ -1,4 +1,3 @@
-import re
 import shutil
 
 import numpy as np
@@ -46,7 +45,8 @@ class Bench:
         project = edits.with_settings(project, project.settings.updated(**{"epochs": 5, **settings}))
         self.document.open(edits.with_network(project, network or plain([3], "tanh")))
         self.document.go("build")
-        settle(self.qtbot)
+        for _ in range(3):  # the strip above wraps, and then the page is laid out again
+            settle(self.qtbot)
         if not project.toy:
             self.click(self.page.switch.buttons["neurons"])
 
@@ -238,7 +238,7 @@ def test_the_update_displayed_is_the_update_made(qtbot, bench, batch):
     for weights, loss in zip((before, bench.probe.weights), losses, strict=True):
         outputs = traced(objective.graph, weights[None], objective.inputs, rows).output
         assert objective.loss.per_row(outputs, objective.wanted(np.array([rows]))).mean() == pytest.approx(loss, 1e-4)
-    assert panel.text.toPlainText() == shown
+    assert panel.text.toPlainText().split() == shown.split()
     bench.click(panel.next)
     assert (panel.stop.phase, set(panel.rows) & set(rows)) == ("forward", set())
 
@@ -444,7 +444,7 @@ def test_the_activations_are_compared_and_chosen(window, bench):
 def test_nothing_is_cut_on_a_small_screen(window, bench, mode):
     bench.open(toys.toy_project("circle"))
     bench.page.show_view(mode)
-    assert not [fault for fault in clipped(window) if re.search("Follow|Map[P ]|NeuronView|Activation", fault)]
+    assert not clipped(window)
 
 
 def test_a_lesson_that_follows_a_row_has_one_next_button_and_goes_on_after_the_update(qtbot, bench):

@@ -14,6 +14,7 @@ from annstudio.engine.columns import Embed, Take
 from annstudio.engine.graph import Graph, Operation, Step, Value
 from annstudio.engine.operations import Affine, Join
 from annstudio.network.network import INPUT
+from annstudio.training.solving import SOLVERS
 
 BIAS = NONE = -1
 
@@ -62,6 +63,11 @@ class Group:
     def weighted(self) -> bool:
         """Whether its links carry the cells of a matrix."""
         return isinstance(self.operation, Affine | Embed)
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether its weights are worked out before training."""
+        return any(step.start in SOLVERS for step in self.steps)
 
     def activation(self, number: int = 0) -> tuple[str, slice]:
         """That of one neuron, and all the neurons that share it."""

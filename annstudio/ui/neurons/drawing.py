@@ -69,11 +69,13 @@ class Drawing:
             self._numbers(painter, lane, self.scene) if self.scene else self._maps(painter, lane)
         written = figure if self.scene else _short
         for link, box in self._labels:
+            words = written(float(weights[link.place]))
+            spare = (box.width() - painter.fontMetrics().horizontalAdvance(words)) / 2 - 3
             painter.setPen(theme.color("border"))
             painter.setBrush(theme.color("surface"))
-            painter.drawRoundedRect(box, 4, 4)
+            painter.drawRoundedRect(box := box.adjusted(spare, 0, -spare, 0), 4, 4)
             painter.setPen(theme.color("text"))
-            painter.drawText(box.adjusted(-9, 0, 9, 0), CENTRE, written(float(weights[link.place])))
+            painter.drawText(box, CENTRE, words)
         for place, box in self._bias_labels:
             painter.setPen(theme.color("muted"))
             painter.drawText(box, CENTRE, f"b = {written(float(weights[place]))}")
@@ -140,8 +142,12 @@ class Drawing:
         pens = {}
         for marked, level, positive in np.ndindex(2, _LEVELS + 1, 2):
             share, strength = level / _LEVELS, 1 if marked else 0.25
-            ink = theme.color("muted" if self.scene else positive, strength * (0.14 + boldest * share))
-            ink = ink if level else theme.color("outline", strength)
+            ink = (
+                theme.color(positive, strength * (0.14 + boldest * share))
+                if level
+                else theme.color("outline", strength)
+            )
+            ink = theme.color("muted", (0.45 + 0.4 * share) * (1 if marked else 0.4)) if self.scene else ink
             pens[64 * marked + 2 * level + positive] = QPen(ink, max(1, heaviest * share), c=Qt.PenCapStyle.FlatCap)
         return pens
 
@@ -175,7 +181,7 @@ class Drawing:
         if id == INPUT:
             write(painter, words.translated(0, 8), "Gradient", "muted")
         if lane.group.steps and lane.group.steps[0].frozen:
-            write(painter, words.translated(0, 8), "Frozen")
+            write(painter, words.translated(0, 8), "Solved" if lane.group.is_solved else "Frozen")
         elif id in vitals.gradients and self.probe.fitted:
             write(painter, words.translated(0, 8), "Fitted", "good")
         elif id in vitals.gradients:

@@ -2,7 +2,8 @@
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QTextBrowser
 
 from annstudio.errors import StudioError
 from annstudio.insight.trace import MOST_ROWS, follow
@@ -49,9 +50,9 @@ class FollowPanel(Panel):
         self.text.document().setDocumentMargin(0)
         self.text.setMinimumHeight(60)
 
-        top = row(Label("Row", tint="muted"), self.row_field, self.batch, None)
+        self._top = column(row(Label("Row", tint="muted"), self.row_field, self.batch, None), row(self.phase, None))
         foot = row(self.back, self._count, None, self.next)
-        parts = top, row(self.phase, None), self.title, self.text, foot
+        parts = self._top, self.title, self.text, foot
         super().__init__(column(*parts, gap=theme.XS + 2, margin=(theme.M, theme.S), grow=self.text))
         self.row_field.edited.connect(self._choose_number)
         self.batch.edited.connect(self._choose_batch)
@@ -59,6 +60,9 @@ class FollowPanel(Panel):
         watcher.rebuilt.connect(self._forget)
         watcher.changed.connect(self.refresh)
         theme.changed.connect(self._show_again)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_again()
 
     def begin(self) -> None:
         self.row, self.rows, self._place = None, [], 0
@@ -84,6 +88,10 @@ class FollowPanel(Panel):
         self.stop = None
         if self.working:
             self._go(next(n for n, stop in enumerate(self.working.stops()) if _part(stop) == phase))
+
+    def set_flat(self, flat: bool) -> None:
+        """Puts its controls on one line."""
+        self._top.setDirection(QBoxLayout.Direction.LeftToRight if flat else QBoxLayout.Direction.TopToBottom)
 
     def set_led(self, led: bool) -> None:
         """While a lesson leads, its Next is the only one, and calls `go_on_in_phase`."""
@@ -197,7 +205,7 @@ class FollowPanel(Panel):
 
     def _show(self, explanation: Explanation) -> None:
         self.title.setText(explanation.title)
-        self.text.setHtml(as_html(explanation))
+        self.text.setHtml(as_html(explanation, self.width() - theme.XL))
 
 
 def _part(stop: Stop) -> Phase:

@@ -14,7 +14,7 @@ from annstudio.ui.neurons.scene import figure
 
 MOST_TERMS = 400
 _INLINE = 4  # the terms of a longer sum get a line each
-_ONE_LINE = 40  # letters
+_LETTER = 7.5  # its width
 
 
 class Function(NamedTuple):
@@ -119,7 +119,7 @@ def digits_apart(first: float, second: float) -> int:
     return int(np.clip(math.ceil(math.log10(ratio)) + 2, 4, 7))
 
 
-def as_html(explanation: Explanation) -> str:
+def as_html(explanation: Explanation, width: int) -> str:
     accent, muted = (theme.color(tint).name() for tint in ("accent", "muted"))
     parts = [f"<p style='margin: 0; color: {muted}'>{html.escape(explanation.sentence)}</p>"]
     for place, line in enumerate(explanation.lines):
@@ -130,8 +130,11 @@ def as_html(explanation: Explanation) -> str:
         if not math.isnan(line.result.value):
             digits = 4 if working and line.sign == "=" else line.digits
             numbers += f"=&nbsp;<b>{figure(line.result.value, digits)}</b>"
-        between = "<br>" if working and len(re.sub(r"\[.*?]", "..", line.formula) + working) > _ONE_LINE else " "
+        between = (
+            "<br>" if working and len(re.sub(r"\[.*?]", "..", line.formula) + working) + 9 > width / _LETTER else " "
+        )
         note = f" &nbsp;<span style='color: {muted}'>{html.escape(line.note)}</span>" * bool(line.note)
+        note = note.replace("\n", "<br>")
         above = theme.M if line.begins or not place else theme.XS + 1
         parts.append(
             f"<p style='margin: {above}px 0 0 14px; text-indent: -14px; font-size: 14px'>"

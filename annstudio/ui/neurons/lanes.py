@@ -30,7 +30,7 @@ class Sizes(NamedTuple):
 
 
 MAPS = Sizes(22, 92, 56, 0, 58, 9, 44, (170, 96))
-NUMBERS = Sizes(60, 96, 46, 92, 100, 46, 22, (130, 76))
+NUMBERS = Sizes(60, 96, 46, 92, 100, 76, 22, (130, 76))
 ON_PAPER = 240  # the most room for a name
 
 
@@ -91,7 +91,10 @@ class Plan:
         most = (ON_PAPER, ON_PAPER) if theme.is_paper() else sizes.names
         inputs, outputs = probe.encoder.names, probe.output_names
         if sizes.box:  # a neuron holds its symbol, and what was wanted of an output is written beside it
-            inputs, outputs = [] if probe.has_short_names else inputs, ["y = −0.0000", *outputs]
+            inputs, outputs = (
+                [] if probe.has_short_names else inputs,
+                ["y1 = 0" if probe.output_tints else "y = −0.0000", *outputs],
+            )
         self.names = room(inputs, most[0]), room(outputs, most[1])
         self.margins = (
             max(theme.S, self.names[0] + (sizes.box or 24) // 2 - self.widths[0] // 2 + 10),

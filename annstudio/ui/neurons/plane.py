@@ -189,9 +189,9 @@ class Plane:
         """With where each row's truth lies along it."""
         labels, scale, heights = self.answers.labels, self.answers, truth
         if len(labels) == 2:
-            scale = Chance.spanning(self.part.task.subjects[1], -0.03, 1.1)
+            scale = Chance.spanning(self.part.task.subjects[1], -_RUG, 1.1)
         elif labels:
-            scale = Chance.spanning("probability", -_RUG * min(len(labels), _MOST_BANDS), 1.05)
+            scale = Chance.spanning("probability", -_RUG * (1.5 + min(len(labels), _MOST_BANDS)), 1.05)
             heights = -_RUG * (1 + truth % _MOST_BANDS)
         return scale, scale.places(heights)
 

@@ -37,9 +37,11 @@ class NetworkProbe:
         self.encoder, self.given = self.dataset.preprocessing.encoder, encoder  # they differ if it taught the words
         self.task = self.dataset.preprocessing.task  # a finished run's has its threshold
         graph = self.objective.graph
-        self.groups = groups_of(graph, self.encoder.owners)
-        places = graph.matrices(np.arange(graph.size)).values()
-        self._sampled = np.concatenate([matrix[:16, :16].ravel() for matrix in places])
+        named = zip(self.encoder.names, self.encoder.owners, strict=True)  # ramps are the last to be shown
+        self.groups = groups_of(graph, ["" if name.startswith(f"{owner}, ramp") else owner for name, owner in named])
+        places = graph.matrices(np.arange(graph.size))  # solved weights may be huge beside those that are learned
+        learned = (places[id] for id, group in self.groups.items() if id in places and not group.is_solved)
+        self._sampled = np.concatenate([matrix[:16, :16].ravel() for matrix in learned])
         self.vitals, self.fitted = Vitals({}, {}, {}), False
         self.slice_along(columns, held)
         self.look(self.starting_state().weights[0], closely=True)

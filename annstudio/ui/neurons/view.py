@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QScrollArea, QSizePolicy, QWidget
 
 from annstudio.network.layers.layer import ACTIVATION_LABELS
 from annstudio.ui import theme
@@ -34,6 +34,7 @@ from annstudio.ui.widgets import (
 )
 from annstudio.ui.widgets.sharing import FigureButton
 
+_WIDE, _TALL, _ANY = 820, 520, 2**24 - 1
 _TIGHT = 450  # below this width, the strip uses fewer words
 
 
@@ -66,9 +67,10 @@ class NeuronView(Box):
         self._strip = Panel(row(*layers, None, self._legend, None, self.follow, share, gap=2, margin=theme.XS))
         self._strip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._edge = Divider(upright=True)
-        whole = row(self._faces, self._edge, self.panel, gap=0)
+        self._whole = whole = row(self._faces, self._edge, self.panel, gap=0)
         whole.setStretch(0, 4)
-        whole.setStretch(2, 3)
+        for part in (self._faces, self.panel):
+            part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.setLayout(column(whole, Divider(), self._strip, gap=0, grow=whole))
         self.setMinimumWidth(320)
 
@@ -114,6 +116,13 @@ class NeuronView(Box):
         self.watcher.watch(False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """The working goes under the network where that leaves both more room."""
+        under = self.width() < _WIDE and self.height() > _TALL
+        self._whole.setDirection(QBoxLayout.Direction.TopToBottom if under else QBoxLayout.Direction.LeftToRight)
+        self._whole.setStretch(2, 4 if under else 3)
+        self._edge.setMaximumSize(*((_ANY, 1) if under else (1, _ANY)))
+        self._edge.setMinimumSize(1, 1)
+        self.panel.set_flat(under)
         self._refresh()
 
     def _toggle(self, mode: str) -> None:

@@ -11,7 +11,7 @@ from annstudio.ui.neurons.anatomy import NONE, Neuron, Weight
 from annstudio.ui.neurons.lanes import TRACK, Lane, Lanes, Skip
 
 _REACH = 5  # how near a link the mouse must be
-_MOST_LABELLED, _LEAST_GAP = 16, 52  # links into one layer, and their length
+_MOST_LABELLED, _FEW = 16, 6  # links into one layer or neuron, and the neurons of a small layer
 _LABEL = 13  # its height
 _ALONG = (0.5, 0.3, 0.7, 0.22, 0.78, 0.4, 0.6, 0.15, 0.85)
 _BEND = 5
@@ -44,7 +44,7 @@ class Wiring:
             for start, end in self._ends(lane, place)
         ]
         self.wires = [self._wire(skip) for skip in lanes.plan.skips]
-        self._labels = {id: self._placed(own) if lanes.gap > _LEAST_GAP else [] for id, own in self.links.items()}
+        self._labels = {id: self._placed(own) if self._is_small(id) else [] for id, own in self.links.items()}
 
     def line(self, weight: Weight) -> QLineF | None:
         return next((link.line for link in self.links.get(weight.neuron.layer, ()) if link.weight == weight), None)
@@ -74,6 +74,11 @@ class Wiring:
     def skip_at(self, point: QPointF) -> Skip | None:
         near = (wire for wire in self.wires if wire.track.x1() <= point.x() <= wire.track.x2())
         return next((wire.skip for wire in near if abs(wire.track.y1() - point.y()) <= TRACK / 2), None)
+
+    def _is_small(self, id: int) -> bool:
+        """Whether all of a layer's weights can be written without a muddle."""
+        group = self._lanes.lanes[id].group
+        return max(group.count, group.sources[0].count) <= _FEW and self._lanes.gap > max(52, 8 * len(self.links[id]))
 
     def _links(self, lane: Lane) -> Iterator[Link]:
         group = lane.group

@@ -171,7 +171,8 @@ class Working(Row):
                 Line(result, power + " / {}", (z, total)),
             ]
         elif function != "linear":
-            lines.append(Line(result, FUNCTIONS[function].name + "({})", (z,), note=FUNCTIONS[function].formula))
+            name, formula, *_ = FUNCTIONS[function]
+            lines.append(Line(result, name + "({})", (z,), note=f"\nwhere {name}(z) = {formula}"))
         return sentence, lines
 
     def _factors(self, group: Group, index: int, place: int) -> Product:
