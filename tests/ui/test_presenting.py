@@ -1,6 +1,6 @@
 """Full screen, panels that hide, larger text and enlarged plots."""
 
-from PySide6.QtCore import QProcess, QSize
+from PySide6.QtCore import QSize
 from PySide6.QtTest import QTest
 
 from annstudio.ui.shell import text_size
@@ -48,13 +48,11 @@ def test_an_enlarged_plot_keeps_up_with_training_and_leaves_with_escape_or_its_p
 
 
 def test_a_window_with_larger_text_takes_over_the_unsaved_work(qtbot, window, trained, new_window, person, monkeypatch):
-    def start(process):
-        environment = process.processEnvironment()
+    def start(command, env):
         for name in ("QT_SCALE_FACTOR", "ANNSTUDIO_HANDOVER"):
-            monkeypatch.setenv(name, environment.value(name))
-        return True
+            monkeypatch.setenv(name, env[name])
 
-    monkeypatch.setattr(QProcess, "startDetached", start)
+    monkeypatch.setattr(text_size, "Popen", start)
     monkeypatch.setattr(text_size, "_SMALLEST", window.screen().size() / 1.5 - QSize(1, 1))
     assert [text_size.fits(window, scale) for scale in (1.5, 2)] == [True, False]
     network, run = trained.project.network, trained.run

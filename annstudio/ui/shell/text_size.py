@@ -4,10 +4,11 @@ import os
 import sys
 from functools import partial
 from pathlib import Path
+from subprocess import Popen
 from typing import Any, NamedTuple
 
 import msgspec
-from PySide6.QtCore import QProcess, QProcessEnvironment, QSize
+from PySide6.QtCore import QSize
 
 Window = Any  # its module imports this one
 
@@ -38,16 +39,15 @@ def reopen(window: Window, wanted: float) -> None:
 
     def leave(path: Path | None) -> None:
         handover = _Handover(str(path or ""), window.page_name, window.isFullScreen(), document.panels.hidden)
-        environment, process = QProcessEnvironment.systemEnvironment(), QProcess()
-        environment.insert(_SCALE, str(wanted))
-        environment.insert(_HANDOVER, msgspec.json.encode(handover).decode())
-        process.setProcessEnvironment(environment)
-        process.setProgram(sys.executable)
-        process.setArguments(sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1])
-        if process.startDetached():
-            window.close_unasked()
+        command = [sys.executable, *sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1]]  # without its file
+        try:
+            Popen(command, env=os.environ | {_SCALE: str(wanted), _HANDOVER: msgspec.json.encode(handover).decode()})
+        except OSError as error:
+            document.say(
+                f"The window could not be opened again, so the text keeps its size: {error.strerror}.", "danger"
+            )
         else:
-            document.say("The window could not be opened again, so the text keeps its size.", "danger")
+            window.close_unasked()
 
     if wanted == scale():
         return
