@@ -73,6 +73,8 @@ def _named(widget):
 
 def _outside(widget):
     parent = widget.parentWidget()
+    if widget.testAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents):  # a mark that follows a moment later
+        return None
     box, area = widget.geometry(), parent.parentWidget()
     if isinstance(area, QScrollArea) and area.widget() is widget:
         scrolls = area.horizontalScrollBarPolicy() != Qt.ScrollBarPolicy.ScrollBarAlwaysOff

@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QApplication, QMainWindow, QTabBar
+from PySide6.QtWidgets import QMainWindow, QTabBar
 
 from annstudio.data.reading import read
 from annstudio.network.layers import PALETTE
@@ -89,7 +89,9 @@ def test_every_page_fits(qtbot, window, tmp_path, kind):
     for name in ("build", "data", "results", "predict"):
         window.document.go(name)
         settle(qtbot)
-        faults += [f"{name} {face}, {fault}" for face in _faces(qtbot, window.page(name)) for fault in clipped(window)]
+        for face in _faces(qtbot, window.page(name)):
+            sizes = [DOUBLED] if face and name != "build" else [PROJECTOR, DOUBLED]  # only Build rearranges itself
+            faults += [f"{name} {face}, {fault}" for fault in clipped(window, sizes)]
     assert not faults, "\n".join(faults)
 
 

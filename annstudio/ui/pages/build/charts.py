@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from annstudio.insight.weight_names import input_names, weight_names
 from annstudio.network.network import OUTPUT
@@ -19,7 +19,20 @@ from annstudio.ui.pages.build.player import Player
 from annstudio.ui.plots import Curves, Heatmap, Plot, Trace
 from annstudio.ui.state.document import Document
 from annstudio.ui.teaching.lesson_panel import LessonPanel
-from annstudio.ui.widgets import Button, Choice, EmptyState, Label, Panel, Segmented, Spare, column, row, stack
+from annstudio.ui.widgets import (
+    Box,
+    Button,
+    Choice,
+    EmptyState,
+    Label,
+    Panel,
+    Segmented,
+    Spare,
+    Wrapping,
+    column,
+    row,
+    stack,
+)
 from annstudio.ui.widgets.sharing import FigureButton
 
 _EARLIER_RUNS = 4
@@ -143,7 +156,9 @@ class WeightsChart(Chart):
         self.measure = Segmented({"weights": "Weights", "gradients": "Gradients"}, "Measure")
         self._named: object = None
         empty = EmptyState("grid-four", "Inside a layer", "Its weights will appear here, and change as it learns.")
-        super().__init__(document, self.heatmap, empty, self.layer, None, self.measure)
+        self.layer.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        controls = Wrapping(Box(row(self.layer, None)), Box(row(self.measure, None)), grow=0)
+        super().__init__(document, self.heatmap, empty, controls)
         self.layer.edited.connect(self.redraw)
         self.measure.chosen.connect(self.redraw)
         document.selection_changed.connect(self.refresh)

@@ -136,11 +136,15 @@ class Sheet(QWidget):
         project, (count, height, width) = self._document.project, band.seen.maps.shape
         if not project or band.seen.layer not in project.network.ids:
             return
-        box, name = QRect(0, band.top, self.width() // 3, _HEADING), project.network[band.seen.layer].name
+        box, name = QRect(0, band.top, self.width() * 3 // 5, _HEADING), project.network[band.seen.layer].name
         write(painter, box, name, "accent" if band.seen.layer in self._document.selection else "text", LEFT, "strong")
-        box.adjust(min(painter.fontMetrics().horizontalAdvance(name), box.width()) + theme.S, 0, 2 * box.width(), 0)
-        more = " · click for all" * (band.shown < count and not theme.is_paper())
-        write(painter, box, f"{counted(count, 'map')} of {width} × {height}{more}", "muted", LEFT, "small")
+        box.adjust(min(painter.fontMetrics().horizontalAdvance(name), box.width()) + theme.S, 0, 0, 0)
+        box.setRight(self.width())
+        words, more = f"{counted(count, 'map')} of {width} × {height}", " · click for all"
+        fits = painter.fontMetrics().horizontalAdvance(words + more) <= box.width()
+        write(
+            painter, box, words + more * (fits and band.shown < count and not theme.is_paper()), "muted", LEFT, "small"
+        )
 
     def _paint_tile(self, painter: QPainter, seen: Seen, index: int, tile: QRect) -> None:
         if seen.filters is not None:
