@@ -39,7 +39,8 @@ def clipped(window, sizes=(PROJECTOR, DOUBLED)):
             if widget.isVisible() and not _spared(widget) and widget.window() is window and not widget.size().isEmpty():
                 checks = (_outside, _overlapping, _cut_text, _cut_items)
                 found += [f"{_named(widget)} {fault}" for check in checks if (fault := check(widget))]
-        found += [f"“{text}” is painted shortened" for text in _shortened(window) if not _has_data(window, text)]
+        # The first painting also lays out the plots that are hidden.
+        found += [f"“{text}” is painted shortened" for text in _shortened(window) and _shortened(window)]
         faults += [f"{size.width()} x {size.height()}: {fault}" for fault in dict.fromkeys(found)]
     return faults
 
@@ -163,4 +164,4 @@ def _shortened(window):
         for kind in (QFontMetrics, QFontMetricsF):
             stack.enter_context(patch.object(kind, "elidedText", watching(kind.elidedText)))
         window.grab()
-    return texts
+    return [text for text in texts if not _has_data(window, text)]

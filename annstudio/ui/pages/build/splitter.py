@@ -47,18 +47,21 @@ class Charts(Splitter):
         self._charts = [*charts.values()]
         self._wanted: tuple[str, Qt.Orientation, tuple[int, ...]] = ("", ACROSS, ())
         self.switch = Segmented(dict(enumerate(charts)), "Chart")
-        self.switch.chosen.connect(self._fit)
+        self.switch.chosen.connect(self._choose)
+        self._chosen = 0  # it counts whenever it has to share its room
 
     def arrange(self, name: str, way: Qt.Orientation, *sizes: int) -> None:
         if name != self._wanted[0]:
             self._wanted = name, way, sizes
-            self.switch.set_value(next(place for place, size in enumerate(sizes) if size))
-            self._fit()
+            self._choose(0)
 
     def bring_forward(self, chart: QWidget) -> None:
         if chart in self._charts:
-            self.switch.set_value(self._charts.index(chart))
-            self._fit()
+            self._choose(self._charts.index(chart))
+
+    def _choose(self, place: int) -> None:
+        self._chosen = place
+        self._fit()
 
     def minimumSizeHint(self) -> QSize:
         """That of one chart."""
@@ -79,7 +82,7 @@ class Charts(Splitter):
         for place, button in self.switch.buttons.items():
             button.setVisible(place in sharing)
         if len(sharing) > 1:
-            self.switch.set_value(chosen := self.switch.value() if self.switch.value() in sharing else sharing[0])
+            self.switch.set_value(chosen := self._chosen if self._chosen in sharing else sharing[0])
             name = f"{name}, {chosen} of {len(sharing)}"
             share = sum(sizes[place] for place in sharing)
             sizes = tuple(share * (place == chosen) if place in sharing else size for place, size in enumerate(sizes))

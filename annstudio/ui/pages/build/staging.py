@@ -64,6 +64,8 @@ class Staging:
         if widget is not self.ring.target:
             if widget and more and more.isAncestorOf(widget):
                 more.set_open(True)
+            if widget:
+                self._page.charts.bring_forward(widget)
             if widget and not widget.isVisibleTo(self._page):
                 self._page.document.panels.hide(self._page.document.panels.hidden & {"rail"})
             self.ring.circle(widget)

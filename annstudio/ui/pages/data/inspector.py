@@ -43,9 +43,10 @@ class Inspector(Card):
         )
         self.share, self.history = FigureButton(self.plot), Chart("History")
         heading = row(self.caption, self.share, grow=self.caption)
-        parts = self.name, roles, kinds, self.about, self.remove, Divider(), heading, self.plot, self.history
+        plot = column(self.plot)  # which, unlike the plot, asks the scrolling for its least height
+        parts = self.name, roles, kinds, self.about, self.remove, Divider(), heading, plot, self.history
         content = column(*parts, None, margin=theme.L)
-        content.setStretchFactor(self.plot, 100)
+        content.setStretchFactor(plot, 100)
         super().__init__(column(scrolling(content)))
         self.setMinimumWidth(300)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # whichever column it shows
