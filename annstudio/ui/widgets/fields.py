@@ -7,7 +7,16 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox, QSlider, QStyle, QStyledItemDelegate, QTabBar
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QCheckBox,
+    QComboBox,
+    QSizePolicy,
+    QSlider,
+    QStyle,
+    QStyledItemDelegate,
+    QTabBar,
+)
 
 _HANDLE = 16
 _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([.,'’])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d*)?")
@@ -32,6 +41,7 @@ class Choice(QComboBox):
         if widest:
             self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents)
             self.setMaximumWidth(widest)
+            self.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the stylesheet

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from annstudio.insight.weight_names import input_names, weight_names
 from annstudio.network.network import OUTPUT
@@ -156,7 +156,6 @@ class WeightsChart(Chart):
         self.measure = Segmented({"weights": "Weights", "gradients": "Gradients"}, "Measure")
         self._named: object = None
         empty = EmptyState("grid-four", "Inside a layer", "Its weights will appear here, and change as it learns.")
-        self.layer.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         controls = Wrapping(Box(row(self.layer, None)), Box(row(self.measure, None)), grow=0)
         super().__init__(document, self.heatmap, empty, controls)
         self.layer.edited.connect(self.redraw)

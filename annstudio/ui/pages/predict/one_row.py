@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QSizePolicy
+from PySide6.QtWidgets import QMenu
 
 from annstudio.data.new_rows import NewRows
 from annstudio.insight import response
@@ -80,7 +80,6 @@ class OneRow(Box):
         head = column(tools, self.hint, gap=theme.XS, margin=(theme.L, theme.M, theme.M, theme.S))
         left = Card(column(head, Divider(), self._views, gap=0, grow=self._views))
         self.card.setFixedWidth(340)
-        self.subject.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         super().__init__(row(left, self.card, gap=theme.M, grow=left))
         self._model: Model | None = None
         self._scale: Scale | None = None
