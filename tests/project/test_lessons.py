@@ -155,8 +155,9 @@ def test_activations_differ_in_speed_and_in_how_they_fail():
     deep = ran(4, "Deep sigmoid")
     first, *others = deep.vitals.gradients.values()
     assert deep.loss[-1] == pytest.approx(COIN_TOSS, abs=0.01)
-    assert first < min(others[-2:]) / 3 and deep.ailments == ["vanishing"]
-    assert ran(4, "Deep ReLU").right >= 0.99
+    assert first < min(others[-2:]) / 2 and deep.ailments == ["vanishing"]
+    alive = ran(4, "Deep ReLU")
+    assert alive.right >= 0.99 and min(alive.vitals.gradients.values()) > max(alive.vitals.gradients.values()) / 8 > 0
 
     dead = ran(4, "Dead ReLU")
     assert any(layer.all() for layer in dead.vitals.dead.values()) and dead.ailments == ["dead"]

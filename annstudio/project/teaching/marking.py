@@ -1,8 +1,7 @@
 """How a student is doing. A goal is never ticked off: it is met while the project holds a run that meets it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from decimal import ROUND_CEILING, Context
-from math import floor, isfinite
+from math import isclose, isfinite
 from typing import Literal, NamedTuple
 
 from annstudio.engine.graph import Graph
@@ -121,7 +120,7 @@ def faults(lesson: Lesson) -> Iterator[tuple[int, str]]:
 def _in_words(goal: Goal) -> dict[str, str]:
     words = {}
     if goal.accuracy is not None:
-        words["accuracy"] = "All right" if goal.accuracy == 1 else f"At least {100 * goal.accuracy:g}% right"
+        words["accuracy"] = "Every answer right" if goal.accuracy == 1 else f"At least {100 * goal.accuracy:g}% right"
     if goal.error is not None:
         words["error"] = f"Off by at most {goal.error:,g}"
     if goal.r2 is not None:
@@ -142,15 +141,16 @@ _NOUNS = {
 
 
 def _compared(name: str, bound: float, value: float | None) -> tuple[str, bool]:
-    """A score is rounded towards missing, so that 94.99% never reads as the 95% that it falls short of."""
     if value is None or not isfinite(value):
         return "no score", False
     if name in _NOUNS:
         return f"{value:,}", value <= bound
-    if name == "error":
-        return f"{Context(4, ROUND_CEILING).create_decimal(repr(value)):,f}", value <= bound
-    shown = floor(1000 * value + 1e-6) / 1000
-    return f"{shown:.1%}" if name == "accuracy" else f"{shown:.3f}", value + 1e-9 >= bound
+    met = value <= bound if name == "error" else value + 1e-9 >= bound
+    # A near miss gets more digits, so that 94.99% never reads as the 95% that it falls short of.
+    digits = 6 if not met and isclose(value, bound, rel_tol=5e-3) else 3
+    if name == "accuracy":
+        return f"{value:.{digits // 2}%}", met
+    return f"{value:,.{digits}g}" if abs(value) < 10**digits else f"{value:,.0f}", met
 
 
 def _measures(run: Run) -> dict[str, float | None]:

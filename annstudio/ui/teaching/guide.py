@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from annstudio.progress import Progress, portion
 from annstudio.project.project import Project
 from annstudio.project.runs import Run
+from annstudio.project.teaching.marking import is_attempt
 from annstudio.project.teaching.script import Scene, Script
 from annstudio.project.teaching.steps import Lesson, at_step, begun, is_set_up, lesson_of
 from annstudio.ui.state.document import Document
@@ -69,10 +70,12 @@ class Guide(QObject):
         return next((run for run in reversed(self._document.runs) if run.finished and run.is_current(setup)), None)
 
     def compared_runs(self) -> list[Run] | None:
-        """Those that the step speaks of, as far as they have been made. None where any run may be drawn."""
+        """Those that the step speaks of, or the tries at its goal. None where any run may be drawn."""
         lesson = self.lesson
-        if not lesson or lesson.is_over or lesson.mode == "writing" or lesson.step.script.goal:
+        if not lesson or lesson.is_over or lesson.mode == "writing":
             return None
+        if lesson.step.script.goal:
+            return [run for run in self._document.runs if is_attempt(lesson.step, run) and len(run.history)]
         return [run for place in (*lesson.beside, lesson.place) if (run := self.run_of(place))]
 
     def edit(self, text: str, change: Callable[..., Project], *values: Any, **more: Any) -> None:
