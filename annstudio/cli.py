@@ -311,6 +311,7 @@ def _add_training_options(command: argparse.ArgumentParser) -> None:
     ]:
         default: list[str] | None = None if name == "target" else []
         group.add_argument(f"--{name}", nargs="+", action="extend", metavar="COL", default=default, help=help)
+    group.add_argument("--unusual", action="store_true", help="predict nothing, and find unusual rows or pictures")
     group.add_argument("--split", choices=["random"], help="score on random rows, whatever the data shows")
     group.add_argument("--group", metavar="COL", help="keep rows that share its value on one side of the split")
     group.add_argument("--time", nargs="+", metavar="COL", help="score on later rows; or the time of a forecast")
@@ -336,7 +337,9 @@ def _add_training_options(command: argparse.ArgumentParser) -> None:
         "--no-pretrained", dest="pretrained", action="store_const", const=False, help="learn from scratch"
     )
     group.add_argument("--start", type=Path, metavar="MODEL", help="start from a saved model's layers and weights")
-    group.add_argument("--threshold", type=float, metavar="P", help="answer the second of two classes from this up")
+    group.add_argument(
+        "--threshold", type=float, metavar="P", help="answer the second of two classes, or “unusual”, from here up"
+    )
     group.add_argument("--search", type=float, metavar="SECONDS", help="look this long for a better design")
     fields: Any = msgspec.inspect.type_info(Settings)
     for field in fields.fields:

@@ -58,6 +58,7 @@ def project_from(
     gaps: str | None = None,
     window: int | None = None,
     test: Any = None,
+    unusual: bool = False,
     picture_size: int | None = None,
     pretrained: bool | str | PathLike[str] | None = None,
     start: Model | str | PathLike[str] | None = None,
@@ -84,9 +85,14 @@ def project_from(
     plan: dict[str, Any] = {"ahead": ahead, "step": step, "combine": combine, "gaps": gaps, "window": window}
     plan |= {name: _listed(own) for name, own in (("series", series), ("known", known)) if own is not None}
     plan = {name: value for name, value in plan.items() if value is not None}
-    if ahead is not None or project.design.forecast:
+    if unusual or (project.design.unusual and target is None):
+        if target is not None or plan or time or test is not None or _listed(texts):
+            raise StudioError("Finding unusual rows takes no “target”, “ahead”, “time”, “test” or “texts”.")
+        project = edits.with_unusual(project)
+    elif ahead is not None or project.design.forecast:
         if split or group or test is not None:
             raise StudioError("A forecast is scored by backtests, so it takes no “split”, “group” or “test”.")
+        project = edits.with_unusual(project, False)
         project = with_forecast(project, targets, **plan, **{} if time is None else {"time": _listed(time)})
         target = time = None
     elif plan:
@@ -97,8 +103,8 @@ def project_from(
         project = _with_start(project, start, hidden)
     if target is not None and (start is None or set(targets) != {c.name for c in project.design.targets}):
         project = edits.with_targets(project, targets)
-    if not project.design.targets:
-        raise StudioError("Name the column to predict (target).")
+    if not (project.design.targets or project.design.unusual):
+        raise StudioError("Name the column to predict (target), or ask for the unusual rows (unusual).")
     project = edits.with_role(project, _listed(ignore), "ignored")
     for name in _listed(categories):
         project = edits.with_kind(project, name, "category")

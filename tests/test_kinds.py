@@ -35,11 +35,15 @@ COLUMNS = {
     "text": chatter(40),
 }
 TARGETS = {"Classes": lambda frame: labels(frame.a > 0), "Numbers": lambda frame: 50 + 3 * frame.a}
-ROW_TASKS = [task for task in TASKS if task.kind not in ("forecasts", "mixed")]  # those have checks of their own
+ROW_TASKS = [
+    task for task in TASKS if task.kind not in ("forecasts", "mixed", "unusual")
+]  # those have checks of their own
 PROJECTS = {
     "table": lambda folder: project_from(noise()[0].eval("y = a + b"), "y"),
     "pictures": lambda folder: project_from(write_shapes(folder / "shapes")),
     "series": lambda folder: project_from(SAMPLES / "jobs.csv", "thousand_jobs", ahead=6),
+    "unusual rows": lambda folder: project_from(noise()[0], unusual=True),
+    "unusual pictures": lambda folder: project_from(write_shapes(folder / "shapes"), unusual=True),
     "toy": lambda folder: toy_project("circle"),
 }
 

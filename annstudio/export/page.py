@@ -79,7 +79,7 @@ def _described(model: Model) -> dict[str, Any]:
                 "chances": [*zip(part.task.class_names, chances[part.subjects], strict=False)],
             }
             for part in parts_of(model.task)
-            for target in part.task.targets
+            for target in part.task.targets or [""]  # the subject of an answer that is about the whole row
         },
         "notes": [(refer(when), words) for when, words in model.notes],
         "familiarity": model.familiarity,

@@ -5,6 +5,7 @@ from math import prod
 
 import numpy as np
 
+from annstudio.engine.compare import Compare, ComparePictures
 from annstudio.engine.cores import computing
 from annstudio.engine.evaluator import Inputs, traced
 from annstudio.engine.graph import Graph, Value
@@ -27,14 +28,18 @@ class Layout:
 
 def layer_values(graph: Graph) -> dict[int, Value]:
     """What each layer passes on, by its id, in order. Those that act only during training are left out."""
-    acting = (step for step in graph.steps if not isinstance(step.operation, Drop | Jitter | Augment))
+    acting = (
+        step
+        for step in graph.steps
+        if not isinstance(step.operation, Drop | Jitter | Augment | Compare | ComparePictures)
+    )
     return {INPUT: graph.input} | {step.owner: step.output for step in acting}
 
 
 def before_output(graph: Graph) -> int:
     """The layer that Output takes its answer from."""
     owners = {value: id for id, value in layer_values(graph).items()}
-    value = next(step for step in graph.steps if step.owner == OUTPUT).inputs[0]
+    value = next(step for step in graph.steps if step.owner == OUTPUT and step.parameters).inputs[0]
     while value not in owners:
         value = graph.steps[value.index - 1].inputs[0]
     return owners[value]

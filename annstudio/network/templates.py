@@ -26,6 +26,8 @@ from annstudio.network.layers import (
     Linear,
     Output,
     Pooling,
+    Reshape,
+    Upsampling,
 )
 from annstudio.network.layers.tables import GROUPS
 from annstudio.network.network import INPUT, Block, Network
@@ -39,9 +41,12 @@ class Template:
     network: Callable[[], Network]
     takes: str = "features"  # a kind of shape
     groups: tuple[str, ...] = ()  # the kinds of column that the table must have, if it matters
+    rebuilds: bool = False  # it is an autoencoder
 
     def suits(self, ends: Ends) -> bool:
         if self.groups and {*self.groups} != {GROUPS[field] for _, field in ends.fields}:
+            return False
+        if self.rebuilds != bool(ends.head.rebuilt):
             return False
         if ends.given and ends.given.kind == self.takes:  # it would take the pretrained network's place
             ends = Ends(ends.given, ends.head)
@@ -85,6 +90,8 @@ def _residual() -> Network:
     return network.linked(network.ids[4], network.ids[7]).with_block(Block("Residual", tuple(network.ids[5:8])))
 
 
+_HOURGLASS = Dense(32, "silu"), Dense(2, "tanh"), Dense(32, "silu")
+
 TEMPLATES = {
     "perceptron": Template(
         "Perceptron",
@@ -125,6 +132,28 @@ TEMPLATES = {
     ),
     "residual": Template(
         "Residual", "Convolutions with a skip connection, and a global average at the end.", _residual, "picture"
+    ),
+    "bottleneck": Template(
+        "Bottleneck",
+        "The classic autoencoder: all that it rebuilds must pass through two neurons, which the layer map shows.",
+        lambda: Network.chain(*_HOURGLASS),
+        rebuilds=True,
+    ),
+    "picture_bottleneck": Template(
+        "Bottleneck",
+        "The classic autoencoder: a whole picture must pass through two neurons, which the layer map shows.",
+        lambda: Network.chain(Flatten(), *_HOURGLASS),
+        "picture",
+        rebuilds=True,
+    ),
+    "convolutional_autoencoder": Template(
+        "Convolutional autoencoder",
+        "Filters shrink the picture to 16 numbers, and others draw it again from those.",
+        lambda: Network.chain(
+            Convolution(8), Pooling(), Flatten(), Dense(16, "silu"), Reshape(), Convolution(8), Upsampling()
+        ),
+        "picture",
+        rebuilds=True,
     ),
     "dense_window": Template(
         "Dense", "Takes the whole window as one list of numbers.", lambda: plain([64, 64], takes="sequence"), "sequence"

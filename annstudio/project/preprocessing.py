@@ -35,7 +35,7 @@ class Preprocessing:
 def preprocessing(project: Project, without: np.ndarray | None = None) -> Preprocessing:
     """Raises StudioError if the columns' roles leave nothing to learn. The rows `without` take no part."""
     design, settings, source = project.design, project.settings, source_of(project)
-    if not design.targets:
+    if not (design.targets or design.unusual):
         raise StudioError("Choose the column to predict.")
     # Where the members' left-out rows overlap, some rows are learned by none, and must not shape the inputs either.
     overlap = settings.holdout > 0 and settings.holdout >= 1 - 1 / settings.members

@@ -24,5 +24,6 @@ def with_new_rows(project: Project, path: Path, grown: bool, progress: Progress)
 def begun_like(model: Model, path: Path, progress: Progress) -> Project:
     """With the model's targets and inputs, and the design that is recommended for these rows."""
     project = edits.new_project(reading.read(path, AUTOMATIC, progress), model.task.targets)
+    project = edits.with_unusual(project, not model.task.targets)
     unused = [column.name for column in project.design.inputs if column.name not in model.encoder.named]
     return edits.with_role(project, unused, "ignored") if len(unused) < len(project.design.inputs) else project

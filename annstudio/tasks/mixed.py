@@ -81,7 +81,7 @@ def part_for(task: Task, target: str) -> Part:
 
 def estimate_answers(task: Task) -> list[Answer]:
     """The column of `Model.predict` that holds each estimate."""
-    return [each for each in task.answer_terms if each.role in ("predicted", "probability") and not each.labels]
+    return [each for each in task.answer_terms if each.role not in ("low", "high") and not each.labels]
 
 
 class Mixed(Task, frozen=True):

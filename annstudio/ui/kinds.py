@@ -24,7 +24,7 @@ class TaskViews(NamedTuple):
 
 DATA_VIEWS = {
     "table": DataViews(tabs=("reasons", "picking", "finder", "splitting"), shapeable=True),
-    "unusual rows": DataViews(tabs=(), onward="Check new rows", shapeable=True, coached=False),
+    "unusual rows": DataViews(inside="layer_map", tabs=(), onward="Check new rows", shapeable=True, coached=False),
     "unusual pictures": DataViews("pictures", "filters", tabs=(), onward="Check new pictures", coached=False),
     "toy": DataViews(first="neurons", made_up=True),
     "pictures": DataViews("pictures", "filters", tabs=("finder",), onward="Try new pictures"),

@@ -3,6 +3,9 @@ const card = byId("answer");
 const MOST_CLASSES_SHOWN = 5;
 const inRole = (role) => model.answers.filter((answer) => answer.role === role);
 
+const LEADING = [...inRole("predicted"), ...inRole("unusualness")];
+const headingOf = (subject) => (subject ? `Predicted ${subject}` : "Unusualness");
+
 // `inputOf` makes the network's input, given the function that works out a term.
 function answerFor(cells, inputOf) {
   const row = { cells };
@@ -33,16 +36,17 @@ function written({ labels, decimals, percent, before, after }, value) {
 }
 
 function headline(answer, answers) {
-  const [value, low, high] = ["predicted", "low", "high"].map((role) => answers.get(`${role} ${answer.subject}`));
+  const value = answers.get(answer.name);
+  const [low, high] = ["low", "high"].map((role) => answers.get(`${role} ${answer.subject}`));
   const range =
     low === undefined
       ? localised(model.targets[answer.subject].rule)
       : `Between ${written(answer, low)} and ${written(answer, high)}, 9 times in 10`;
-  const shown = element("div", { className: "value" }, written(answer, value));
+  const shown = element("div", { className: "value" }, written(answer, value) + (answers.get("unusual") === "True" ? ", unusual" : ""));
   return element(
     "div",
     {},
-    element("h2", {}, `Predicted ${answer.subject}`),
+    element("h2", {}, headingOf(answer.subject)),
     shown,
     range && element("p", { className: "muted" }, range),
   );
@@ -80,18 +84,18 @@ function chances(target, answers) {
 
 // `warnings` are the sentences that go with the answer.
 function show({ answers, notes, strange }, warnings) {
-  const parts = inRole("predicted").flatMap((answer) => [headline(answer, answers), ...chances(answer.subject, answers)]);
+  const parts = LEADING.flatMap((answer) => [headline(answer, answers), ...chances(answer.subject, answers)]);
   card.replaceChildren(...parts, ...warnings.map((words) => notice("warning", words)));
   card.dataset.answers = JSON.stringify({ ...Object.fromEntries(answers), note: noteOf(notes, strange) }); // unrounded, for checking
 }
 
-const lessSure = (note) => (note ? [`Less sure: ${note}.`] : []);
+const lessSure = (note) => (note ? [`${LEADING[0].subject ? "Less sure" : "Note"}: ${note}.`] : []);
 
 function showNone(reason) {
-  const subjects = listed(inRole("predicted").map(({ subject }) => subject));
+  const subjects = listed(LEADING.map(({ subject }) => subject));
   const blank = element("div", { className: "value blank", ariaHidden: "true" }, "–");
   card.replaceChildren(
-    element("div", {}, element("h2", {}, `Predicted ${subjects}`), blank, element("p", { className: "muted" }, reason)),
+    element("div", {}, element("h2", {}, headingOf(subjects)), blank, element("p", { className: "muted" }, reason)),
   );
   delete card.dataset.answers;
 }

@@ -36,7 +36,7 @@ function explain({ control, under, hint }, { fault, meanings = [], echo }, notes
 // On a phone the card is below the form, so a slim bar above it keeps the answer in sight.
 function summarise(result, warnings, otherwise) {
   if (!result) return glance.replaceChildren(element("span", { className: "muted" }, otherwise));
-  const [first] = inRole("predicted");
+  const [first] = LEADING;
   const value = result.answers.get(first.name);
   const chance = chanceOf(first, result.answers);
   const more = button(
@@ -47,7 +47,7 @@ function summarise(result, warnings, otherwise) {
   const words = element(
     "span",
     {},
-    element("small", {}, first.subject),
+    element("small", {}, first.subject || first.name),
     element("strong", {}, written(first, value)),
     chance !== undefined && ` ${percent(chance)}`,
   );

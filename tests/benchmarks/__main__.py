@@ -17,6 +17,8 @@ BENCHMARKS = [
     "pictures",
     "sequences",
     "forecasts",
+    "unusual",
+    "unusual slips",
     "text",
     "pretrained",
 ]

@@ -116,19 +116,20 @@ def test_strays_are_listed_and_skipped(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("files", "words"),
+    ("files", "label"),
     [
-        ([], "holds no PNG"),
-        (["1.png", "2.png"], "not sorted into classes"),
-        (["train/cat.1.png", "test/1.png"], "not sorted into classes"),
-        (["a/1.png"], "only one class, “a”"),
+        (["1.png", "2.png"], "Unsorted"),
+        (["train/cat.1.png", "test/1.png"], "Unsorted"),
+        (["1.png", "old/2.png"], "Unsorted"),
+        (["a/1.png"], "a"),
     ],
 )
-def test_a_folder_without_classes_is_refused(tmp_path, files, words):
+def test_a_folder_without_classes_is_one_class_unless_it_is_empty(tmp_path, files, label):
+    with pytest.raises(StudioError, match="holds no PNG"):
+        read_pictures(tmp_path)
     for file in files:
         put(tmp_path / file)
-    with pytest.raises(StudioError, match=words):
-        read_pictures(tmp_path)
+    assert read_pictures(tmp_path).labels.tolist() == [label] * len(files)
 
 
 def test_too_much_is_refused_and_reading_can_be_cancelled(tmp_path, monkeypatch):

@@ -8,9 +8,8 @@ from annstudio.engine.program import Program
 from annstudio.engine.shapes import Features, Picture
 from annstudio.engine.site import run
 from annstudio.network.analysis import analyse, compiled
-from annstudio.network.layers import Convolution, Dense, Ends, Flatten, Pooling, Upsampling
+from annstudio.network.layers import Convolution, Dense, Ends, Flatten, Pooling, Reshape, Upsampling
 from annstudio.network.layers.layer import Head
-from annstudio.network.layers.rebuilding import Reshape
 from annstudio.network.network import Network
 from tests.engine.gradients import check_gradients
 

@@ -24,7 +24,7 @@ from annstudio.network.layers import (
     SelectColumns,
 )
 from annstudio.network.layers.features import Focus, LayerNorm, Multiply, Noise
-from annstudio.network.layers.pictures import Augment, Convolution, Flatten, GlobalAverage, Pooling, Upsampling
+from annstudio.network.layers.pictures import Augment, Convolution, Flatten, GlobalAverage, Pooling, Reshape, Upsampling
 from annstudio.network.network import Network
 from annstudio.options import project_from
 from annstudio.project import edits, shaping
@@ -101,7 +101,7 @@ DESIGNS = {
 
 
 SHAPED = ["dated", "skewed"]
-NAMES = [*DESIGNS, "from a file", "as typed", "made columns", "unscaled", *SHAPED]
+NAMES = [*DESIGNS, "from a file", "as typed", "made columns", "unscaled", "unusual", *SHAPED]
 
 # For each column, its cells in training, and new cells as people type them.
 TYPED = {
@@ -213,6 +213,10 @@ def model(name):
         return _with_made_columns()
     if name == "unscaled":
         return _unscaled()
+    if name == "unusual":
+        ignored = ["kind", "passed", "cost", "weight"]
+        project = project_from(table(), unusual=True, ignore=ignored, categories="grade", epochs=8, members=2)
+        return workflow.train_project(project).model
     if name in SHAPED:
         return _shaped(name)[0]
     if name not in DESIGNS:
@@ -233,8 +237,8 @@ def _picture(rng, kind, size, mode):
 
 
 @cache
-def picture_model(mode):
-    """With every operation on pictures, at a working size of 14 × 10."""
+def picture_model(mode, way_back=()):
+    """With every operation on pictures, at a working size of 14 × 10; or an autoencoder with these layers."""
     rng = np.random.default_rng(0)
     network = Network.chain(
         Augment(1), Convolution(3), BatchNorm(), Convolution(2, 2), Concatenate(), Pooling("average"),
@@ -246,8 +250,17 @@ def picture_model(mode):
         for index in range(24):
             (path := Path(folder, ("down", "across")[index % 2], f"{index}.png")).parent.mkdir(exist_ok=True)
             _picture(rng, index % 2, (14, 10), mode).save(path)
-        project = project_from(folder, epochs=2, members=2, learning_rate=0.003)
+        project = project_from(folder, unusual=bool(way_back), epochs=2, members=2, learning_rate=0.003)
+    network = Network.chain(*way_back) if way_back else network
     return workflow.train_project(edits.with_network(project, network)).model
+
+
+PICTURE_MODELS = [
+    ("RGB", ()),
+    ("L", ()),
+    ("RGB", (Flatten(), Dense(3))),
+    ("RGB", (Flatten(), Dense(3), Reshape(4, 2), Upsampling(4))),
+]
 
 
 def new_pictures(folder):

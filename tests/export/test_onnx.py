@@ -39,9 +39,9 @@ def test_onnxruntime_answers_as_the_model_does(name, tmp_path):
     assert [output.name for output in session.get_outputs()] == list(model.predict(rows))
 
 
-@pytest.mark.parametrize("mode", ["RGB", "L"])
-def test_onnxruntime_answers_for_pictures_of_any_size(mode, tmp_path):
-    model = cases.picture_model(mode)
+@pytest.mark.parametrize(("mode", "way_back"), cases.PICTURE_MODELS)
+def test_onnxruntime_answers_for_pictures_of_any_size(mode, way_back, tmp_path):
+    model = cases.picture_model(mode, way_back)
     session = session_of(model, tmp_path)
     for path in cases.new_pictures(tmp_path):
         outputs = session.run(None, {"picture": np.atleast_3d(Image.open(path))[None]})

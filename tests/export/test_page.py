@@ -293,11 +293,11 @@ def turned_pictures(folder, picture):
         yield path
 
 
-@pytest.mark.parametrize("mode", ["RGB", "L"])
-def test_pictures_are_answered_as_the_app_answers_them(visit, mode, tmp_path):
-    page, paths, found = visit(model := cases.picture_model(mode)), cases.new_pictures(tmp_path), []
+@pytest.mark.parametrize(("mode", "way_back"), cases.PICTURE_MODELS)
+def test_pictures_are_answered_as_the_app_answers_them(visit, mode, way_back, tmp_path):
+    page, paths, found = visit(model := cases.picture_model(mode, way_back)), cases.new_pictures(tmp_path), []
     picture = Image.open(paths[1])
-    paths += turned_pictures(tmp_path, picture) if mode == "RGB" else []
+    paths += turned_pictures(tmp_path, picture) if mode == "RGB" and not way_back else []
     picture.putalpha(picture.convert("L").point(lambda level: 255 * (level < 150)))
     picture.save(tmp_path / "clear.png")
     for path in (paths := [*paths, tmp_path / "clear.png"]):

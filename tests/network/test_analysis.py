@@ -1,4 +1,5 @@
 import random
+from math import prod
 
 import msgspec
 import numpy as np
@@ -8,6 +9,7 @@ from annstudio.engine.shapes import Features, Picture, Sequence
 from annstudio.errors import StudioError
 from annstudio.network.analysis import analyse, compiled
 from annstudio.network.layers import Activation, Add, BatchNorm, Concatenate, Dense, Dropout, Ends, Output
+from annstudio.network.layers.layer import Head
 from annstudio.network.network import INPUT, OUTPUT, Network
 from annstudio.network.templates import TEMPLATES
 from annstudio.tasks.classes import head_for
@@ -76,7 +78,11 @@ def test_templates_have_no_problems(name):
     shapes = Features(len(columns) or 4), Picture(4, 3, 5), Sequence(8, 2)
     (ends,) = filter(
         TEMPLATES[name].suits,
-        [Ends(shape, head_for("ab"), owners=columns, fields=fields) for shape in shapes],
+        [
+            Ends(shape, head, owners=columns, fields=fields)
+            for shape in shapes
+            for head in (head_for("ab"), Head((), ("linear",), "", rebuilt=((prod(shape), 1.0),)))
+        ],
     )
     assert not analyse(TEMPLATES[name].network(), ends).problems
 

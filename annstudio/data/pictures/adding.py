@@ -65,7 +65,7 @@ def added(pictures: Pictures, given: Given, label: str = "", progress: Progress 
 def read_again(pictures: Pictures, side: int, progress: Progress = silent) -> Pictures:
     """What its folder now holds, at this working size. `carried` brings the person's edits to it."""
     if path := pictures.reading.origin.path:
-        return read_pictures(Path(path), side, progress, fewest=1)
+        return read_pictures(Path(path), side, progress)
     blank = Pictures.empty(pictures.name)
     return replace(blank, sorting=structs.replace(blank.sorting, side=side))
 

@@ -14,23 +14,25 @@ from annstudio.errors import StudioError
 from annstudio.progress import Progress, portion, silent
 
 _KEYED_BYTES = 2**26
-_HOW_TO = "Put each class's pictures in a subfolder named after it, such as “cats” and “dogs”."
+UNSORTED = "Unsorted"  # the one class of pictures that are in no subfolders
 
 
-def read_pictures(path: Path, side: int | None = None, progress: Progress = silent, fewest: int = 2) -> Pictures:
-    """From a folder or a zip of one, with at least `fewest` classes. `side` is the longer side of the working size."""
+def read_pictures(path: Path, side: int | None = None, progress: Progress = silent) -> Pictures:
+    """From a folder or a zip of one, sorted into classes or not. `side` is the longer side of the working size."""
     if not path.exists():
         raise StudioError(f"The pictures cannot be read, because “{path}” is not there.")
     name = path.resolve().name if path.is_dir() else path.stem
     with listed(path, progress) as files:
         files, strays = pictures_among(files)
         found, unplaced = labelled(files)
-        _check_classes(name, [entry.label for entry in found], bool(files), strays, fewest)
+        if len({entry.label for entry in found}) < 2 and (unplaced or any(entry.test for entry in found)):
+            found, unplaced = [Labelled(file, UNSORTED, False) for file in files], []
+        _check_some(name, found, strays)
         files = [entry.file for entry in found]
         format = surveyed(files, side, progress)
         pixels, photos, places, faulty = decoded(files, format, portion(progress, 0, 0.9), photos=True)
         found, skipped = [found[place] for place in places], (*faulty, *unplaced, *strays)
-        _check_classes(name, [entry.label for entry in found if not entry.test], bool(found), faulty, fewest)
+        _check_some(name, found, faulty)
         rows = rows_for(found, portion(progress, 0.9, 0.95)) | {"pixels": pixels, "photos": photos}
     decisions = (Decision("file", summary_of(skipped), ambiguous=bool(faulty or unplaced)),) if skipped else ()
     blank = replace(Pictures.empty(name), reading=Reading(Origin.of(path), decisions=decisions), skipped=skipped)
@@ -72,11 +74,7 @@ def describe_pictures(pictures: Pictures) -> str:
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
 
 
-def _check_classes(name: str, labels: list[str], any_pictures: bool, skipped: list[Skipped], fewest: int) -> None:
-    why = f" {summary_of(skipped)}" if skipped else ""
-    if not any_pictures:
+def _check_some(name: str, found: list[Labelled], skipped: list[Skipped]) -> None:
+    if not found:
+        why = f" {summary_of(skipped)}" if skipped else ""
         raise StudioError(f"“{name}” holds no PNG, JPEG, BMP, HEIC, WebP, TIFF or GIF pictures that can be read.{why}")
-    if not labels:
-        raise StudioError(f"The pictures in “{name}” are not sorted into classes. {_HOW_TO}")
-    if len(set(labels)) < fewest:
-        raise StudioError(f"“{name}” has only one class, “{labels[0]}”, and two or more are needed. {_HOW_TO}{why}")

@@ -17,7 +17,7 @@ from annstudio.network.layers.features import (
     Noise,
 )
 from annstudio.network.layers.layer import Ends, Layer
-from annstudio.network.layers.pictures import Augment, Convolution, Flatten, GlobalAverage, Pooling, Upsampling
+from annstudio.network.layers.pictures import Augment, Convolution, Flatten, GlobalAverage, Pooling, Reshape, Upsampling
 from annstudio.network.layers.pretrained import Pretrained
 from annstudio.network.layers.sequences import GRU, LSTM, Attention, CausalConvolution, LastStep, StepAverage
 from annstudio.network.layers.solved import Decorrelate, Linear
@@ -61,6 +61,7 @@ __all__ = [
     "Output",
     "Pooling",
     "Pretrained",
+    "Reshape",
     "SelectColumns",
     "StepAverage",
     "Upsampling",

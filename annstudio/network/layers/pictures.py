@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from annstudio.engine import pictures
+from annstudio.engine import operations, pictures
 from annstudio.engine.graph import Value
+from annstudio.engine.pictures import shapes
 from annstudio.network.layers.layer import ACTIVATION_LABELS, ActivationName, Builder, Layer, Weighted, gain
 from annstudio.settings import setting
 
@@ -91,6 +92,30 @@ class Upsampling(Layer, frozen=True):
 
     def build(self, apply: Builder, *inputs: Value) -> Value:
         return apply(pictures.Enlarge(self.size), *inputs)
+
+
+class Reshape(Layer, frozen=True):
+    title = "Reshape"
+    help = "Neurons that are laid out as a small picture (Dense, then reshape), for Upsampling to bring to full size."
+    family = "pictures"
+    icon = "view-grid-plus-outline"
+    takes = ("rebuilt picture",)  # so only a picture autoencoder is offered it
+
+    smaller: Annotated[
+        int, setting("Times smaller", "Than the pictures. 4 takes two Upsampling layers to undo.", ge=1, le=64)
+    ] = 2
+    channels: Annotated[int, setting("Channels", "The neurons at each place of the picture.", ge=1, le=512)] = 8
+    activation: ActivationName = "relu"
+
+    @property
+    def summary(self) -> str:
+        return f"1/{self.smaller} size"
+
+    def build(self, apply: Builder, *inputs: Value) -> Value:
+        whole = shapes.picture(apply.ends.given or apply.ends.input_shape)
+        height, width = -(-whole.height // self.smaller), -(-whole.width // self.smaller)
+        sums = apply(operations.Affine(height * self.channels * width, gain(self.activation)), *inputs)
+        return apply.activate(self.activation, apply(shapes.Unflatten(height, width), sums))
 
 
 class GlobalAverage(Layer, frozen=True):

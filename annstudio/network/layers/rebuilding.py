@@ -1,43 +1,17 @@
 """The way back from an autoencoder's narrow middle to what it was given."""
 
 from math import prod
-from typing import Annotated
 
 from annstudio.engine.compare import Compare, ComparePictures
 from annstudio.engine.graph import Value
 from annstudio.engine.operations import Affine
 from annstudio.engine.pictures.convolve import Convolve
-from annstudio.engine.pictures.shapes import Flatten, Unflatten, picture
+from annstudio.engine.pictures.shapes import Flatten
 from annstudio.engine.shapes import Picture
 from annstudio.errors import StudioError
-from annstudio.network.layers.layer import ActivationName, Builder, Layer, gain
-from annstudio.settings import setting
+from annstudio.network.layers.layer import Builder
 
 _SLACK = 1 / 4  # of a side, that halving and doubling an odd size may lose or add
-
-
-class Reshape(Layer, frozen=True):
-    title = "Reshape"
-    help = "Neurons that are laid out as a small picture (Dense, then reshape), for Upsampling to bring to full size."
-    family = "pictures"
-    icon = "view-grid-plus-outline"
-    takes = ("rebuilt picture",)  # so only a picture autoencoder is offered it
-
-    smaller: Annotated[
-        int, setting("Times smaller", "Than the pictures. 4 takes two Upsampling layers to undo.", ge=1, le=64)
-    ] = 2
-    channels: Annotated[int, setting("Channels", "The neurons at each place of the picture.", ge=1, le=512)] = 8
-    activation: ActivationName = "relu"
-
-    @property
-    def summary(self) -> str:
-        return f"1/{self.smaller} size"
-
-    def build(self, apply: Builder, *inputs: Value) -> Value:
-        whole = picture(apply.ends.given or apply.ends.input_shape)
-        height, width = -(-whole.height // self.smaller), -(-whole.width // self.smaller)
-        sums = apply(Affine(height * self.channels * width, gain(self.activation)), *inputs)
-        return apply.activate(self.activation, apply(Unflatten(height, width), sums))
 
 
 def compared(apply: Builder, x: Value) -> Value:

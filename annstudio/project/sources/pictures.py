@@ -113,7 +113,10 @@ class PictureSource(Source):
     def labelled(self) -> np.ndarray:
         pictures = self.pictures
         if len(pictures.classes) < 2:
-            raise StudioError("To train, put pictures in at least two classes.")
+            raise StudioError(
+                "To train, put pictures in at least two classes, such as subfolders named “cats” and “dogs”. "
+                "With no classes, it can find the unusual ones."
+            )
         rows = self._untested(pictures.present)
         if len(rows) == 0:
             raise StudioError("Every training picture is also among the test pictures. Remove the test folder.")

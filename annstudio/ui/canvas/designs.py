@@ -81,7 +81,7 @@ def _offers(view: View) -> Iterator[Offer]:
     for name, template in TEMPLATES.items():
         if template.suits(ends):
             yield Offer(template.title, template.help, template.network(), partial(with_template, project, name))
-        elif template.suits(replace(ends, head=head_for((0, 1)))):
+        elif not ends.head.rebuilt and template.suits(replace(ends, head=head_for((0, 1)))):
             yield Offer(f"{template.title} (needs two classes)", template.help, template.network(), None)
 
 

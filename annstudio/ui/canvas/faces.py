@@ -159,5 +159,7 @@ def _end_summaries(network: Network, ends: Ends, columns: int) -> dict[int, str]
     summaries = {INPUT: " · ".join(filter(None, (source, network[INPUT].layer.summary)))}
     with suppress(StudioError):  # an output that does not suit the data is marked as a problem
         function = network.output.function(ends)
-        summaries[OUTPUT] = OUTPUT_LABELS.get(function, function.capitalize())
+        summaries[OUTPUT] = (
+            "Rebuilds Input" if ends.head.rebuilt else OUTPUT_LABELS.get(function, function.capitalize())
+        )
     return summaries

@@ -212,6 +212,7 @@ class Overview(Box):
         self._title.setText(f"{counted(len(selection), 'layer')} selected" if selection else "Network")
         fitted = self._document.preprocessing
         aim = f"It predicts {quoted(fitted.task.targets, 3)}.\n" if fitted and fitted.encoder.columns else ""
+        aim = f"It gives {fitted.task.head.gives} (an autoencoder).\n" if fitted and not fitted.task.targets else aim
         self._note.setText("Copy, move or delete them together." if selection else f"{aim}Select a layer to change it.")
         while self._shown[len(rows) :]:
             self._shown.pop()

@@ -48,11 +48,18 @@ class Closeup(Box):
 
     def show_picture(self, model: Model, picture: np.ndarray, answer: int, growing: bool = False) -> None:
         """While a drawing is `growing`, the last glow stays until the next is ready, so that it does not blink."""
-        grey = as_image((picture.mean(1)[..., None] * 0.7 + 20).astype(np.uint8))
         self.plain.set_images(as_image(picture.mT))
-        self.lit.set_images(grey, *self.lit.images[1:] * growing)
+        self.lit.set_images(dimmed(picture), *self.lit.images[1:] * growing)
         self.job.start(partial(evidence, model, picture, answer), self._light)
 
     def _light(self, heat: np.ndarray) -> None:
-        glow = np.dstack([np.full((*heat.shape, 3), _GLOW), 215 * heat**1.5]).astype(np.uint8)
-        self.lit.set_images(self.lit.images[0], as_image(glow))
+        self.lit.set_images(self.lit.images[0], glow(heat))
+
+
+def dimmed(picture: np.ndarray) -> QImage:
+    return as_image((picture.mean(1)[..., None] * 0.7 + 20).astype(np.uint8))
+
+
+def glow(heat: np.ndarray) -> QImage:
+    """To lie over a dimmed picture, from (height, width) amounts of 0 to 1."""
+    return as_image(np.dstack([np.full((*heat.shape, 3), _GLOW), 215 * heat**1.5]).astype(np.uint8))

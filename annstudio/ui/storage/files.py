@@ -250,9 +250,11 @@ def _read_cells(text: str, progress: Progress) -> Opened:
 
 def _begun(table: Table, target: str | None) -> Opened:
     from annstudio.data.roles import likely_target
-    from annstudio.project.edits import new_project, with_targets
+    from annstudio.project.edits import new_project, with_targets, with_unusual
 
     project = new_project(table)
-    if not project.design.targets:
+    if len(getattr(table, "classes", ())) == 1:  # pictures that are not sorted
+        project = with_unusual(project)
+    elif not project.design.targets:
         project = with_targets(project, [target or likely_target(table, project.columns)])
     return Opened(precomputed(project))

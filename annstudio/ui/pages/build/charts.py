@@ -192,7 +192,7 @@ class WeightsChart(Chart):
         encoder, task = document.preprocessing.encoder, document.preprocessing.task
         named_inputs = input_names(graph, id, encoder.names, inputs)
         rows = named_inputs or _numbered(inputs)
-        columns = list(task.head.names) if id == OUTPUT else _numbered(outputs)
+        columns = list(task.head.names) if id == OUTPUT and task.head.names else _numbered(outputs)
         nouns = ("" if named_inputs else "From neuron", "" if id == OUTPUT else "Neuron")
         if network[id].layer.family == "pictures":
             nouns = ("Weight", "Filter")

@@ -191,6 +191,10 @@ def _sample(specimen: Specimen) -> _Sample:
     nouns, hollow = str(dataset.preprocessing.encoder.noun).capitalize(), np.isin(rows, dataset.split.validation[0])
     names = [f"{nouns.removesuffix('s')} {number:,}" for number in project.data.row_numbers(rows).tolist()]
     if not dataset.preprocessing.task.targets:
+        if isinstance(pictures := project.data, Pictures) and len(folders := [*pictures.classes]) > 1:
+            labels = pictures.labels[rows].tolist()  # it was never told them, so it is worth seeing if it finds them
+            places, classes = np.array([*map(folders.index, labels)]), [(n, at) for at, n in enumerate(folders)]
+            return _Sample(specimen, rows, Dots(names, "Class", labels, hollow, places, classes))
         return _Sample(specimen, rows, Dots(names, "", (), hollow, 0 * rows, [(nouns, "accent")]))
     part = parts_of(dataset.preprocessing.task)[0]
     task, truth = part.task, part.truth(dataset.truth[rows])

@@ -111,6 +111,8 @@ class BuildPage(Page):
         members = self.document.project.settings.members if self.document.project else 1
         for view, button in self.switch.buttons.items():
             button.setVisible(view in ("layers", "layer_map", views.inside, "landscape" * (views.inside == "neurons")))
+        if self.switch.buttons[self.switch.value()].isHidden():
+            self._begin()
         self.copies.setText(
             f"The model averages {members} copies (an ensemble). This is the first." if members > 1 else ""
         )

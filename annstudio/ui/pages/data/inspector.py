@@ -91,6 +91,7 @@ class Inspector(Card):
             self.caption.setText(f"The history of “{panel.names[series]}”")
             self.history.set_drawing(history_drawing(panel, series))
         if profile and drawn:
+            task = task if task and task.targets else None
             task = task and (part_for(task, shown.name) if shown.name in task.targets else parts_of(task)[0]).task
             self.plot.show_column(frame, shown, profile, task)
             compared = task and shown.name not in task.targets

@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from annstudio.data.pictures import Pictures
 from annstudio.data.pictures.adding import carried, read_again
 from annstudio.progress import Progress
+from annstudio.project.edits import with_unusual
 from annstudio.project.project import Project
 from annstudio.project.sorting import with_pictures
 from annstudio.ui import theme
@@ -33,9 +34,10 @@ class PictureGallery(Box):
         self.side.setToolTip(tip("Every picture is brought to this size. Larger shows more, but trains more slowly."))
         self.classes, self.shelf = ClassList(), ShelfView(self._editor)
         self.next = Button("Build the network", self._go_on, "primary", "arrow-right")
+        self.job = Choice({False: "Tell the classes apart", True: "Find unusual pictures"}, "What the network is for")
         self._sizing = Box(row(Label("Working size", "strong"), self.side))
         names = column(self.name, self.about, gap=2)
-        head = row(names, self._sizing, theme.S, self.next, grow=names)
+        head = row(names, self.job, theme.S, self._sizing, theme.S, self.next, grow=names)
         add = Button("Add a class", self._add_class, icon="plus")
         top = row(Label("Classes", "heading"), None, add, margin=(theme.S, theme.XS, 0, theme.XS))
         classes = Card(column(top, self.classes, margin=theme.S, gap=theme.XS))
@@ -50,6 +52,7 @@ class PictureGallery(Box):
         self.classes.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.classes.customContextMenuRequested.connect(self._open_menu)
         self.side.edited.connect(self._resize)
+        self.job.edited.connect(self._choose_job)
         QShortcut(QKeySequence.StandardKey.Paste, self, self.shelf.paste)
         QShortcut(QKeySequence(Qt.Key.Key_F2), self, self.shelf.start_renaming)
         document.opened.connect(self._forget)
@@ -59,12 +62,14 @@ class PictureGallery(Box):
         if not project or not isinstance(pictures := project.data, Pictures):
             return
         self.next.set_face(*(("Train again", "play-fill") if self._is_stale else ("Build the network", "arrow-right")))
-        self.next.setEnabled(len(pictures.classes) > 1)
+        self.next.setEnabled(len(pictures.classes) > (0 if project.design.unusual else 1))
+        self.job.set_value(project.design.unusual)
+        self.about.setText(_about(pictures, project.design.unusual))
+        self._warn(pictures, project.design.unusual)
         if pictures is self._pictures:
             return
         before, self._pictures = self._pictures, pictures
         self.name.setText(pictures.name)
-        self.about.setText(_about(pictures))
         self._show_size()
         chosen = [("class", name) for name in pictures.names if not pictures.classes]
         if before:  # it stays on a class that is renamed or merged
@@ -74,7 +79,6 @@ class PictureGallery(Box):
             chosen = [shelf[:2], *(("class", name) for name in names), *chosen]
         self.classes.fill(pictures, chosen)
         self._show_shelf()
-        self._warn(pictures)
 
     @property
     def _is_stale(self) -> bool:
@@ -86,20 +90,23 @@ class PictureGallery(Box):
         if self._is_stale:
             self._document.trainer.train()
 
+    def _choose_job(self, unusual: bool) -> None:
+        self._document.edit_slowly(self.job.currentText(), lambda project: with_unusual(project, unusual))
+
     def _forget(self) -> None:
         self._pictures = None
 
-    def _warn(self, pictures: Pictures) -> None:
-        said = [self._document.obstacle] if len(pictures.classes) > 1 else []
+    def _warn(self, pictures: Pictures, unusual: bool) -> None:
+        said = [self._document.obstacle] if unusual or len(pictures.classes) > 1 else []
         offers: dict[str, Callable[[], object]] = {}
         if skipped := len(pictures.skipped):
             said.append(f"{counted(skipped, 'file was', 'files were')} skipped.")
             offers["Show them"] = partial(self.classes.setCurrentRow, self.classes.count() - 1)
-        if len(pictures.classes) > 1:
+        if len(pictures.classes) > 1 and not unusual:
             name, rows = min(pictures.classes.items(), key=lambda entry: len(entry[1]))
             if len(rows) < _FEW:
                 said.append(f"“{name}” has only {counted(len(rows), 'picture')}. Dozens of each class work far better.")
-        if count := len(pictures.still_counted):
+        if not unusual and (count := len(pictures.still_counted)):
             said.append(
                 f"The score still counts {counted(count, 'corrected mistake')} as before, until you have checked the "
                 "other pictures as strictly."
@@ -146,7 +153,9 @@ class PictureGallery(Box):
         self._document.edit_with_progress("Change the working size", change).ended.connect(self._show_size)
 
 
-def _about(pictures: Pictures) -> str:
+def _about(pictures: Pictures, unusual: bool) -> str:
+    if unusual:
+        return f"{counted(len(pictures.present), 'picture')}, as the network sees them. It needs no classes."
     if len(pictures.classes) < 2:
         return "Name two or more classes, and put pictures in each."
     tested, copies = np.count_nonzero(pictures.test[pictures.present]), pictures.copy_count

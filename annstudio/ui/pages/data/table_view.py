@@ -52,6 +52,7 @@ from annstudio.ui.widgets import (
 )
 
 COLUMNS, ROWS, READING, CHANGES, SPECTRA = range(5)
+_NONE = ""  # as a target; no column has this name
 _TINTS = {"target": "accent", "ignored": "faint", "input": "text"}
 
 
@@ -139,8 +140,9 @@ class TableView(Box):
         self.sheet.set_choices({name: name for name in table.reading.sheets})
         self.sheet.set_value(table.reading.sheet)
         several = {None: f"{len(targets)} columns together"} if len(targets) > 1 else {}
-        self.target.set_choices(several | {c.name: c.name for c in project.columns if _can_be_target(project, c)})
-        self.target.set_value(targets[0] if len(targets) == 1 else None)
+        others = several | ({_NONE: "None: find unusual rows"} if shapeable else {})
+        self.target.set_choices(others | {c.name: c.name for c in project.columns if _can_be_target(project, c)})
+        self.target.set_value(_NONE if project.design.unusual else targets[0] if len(targets) == 1 else None)
         decided = len(table.reading.decisions)
         self.tabs.setTabText(READING, "How it was read" + f" ({decided:,})" * bool(decided))
         self.tabs.setTabVisible(READING, bool(table.reading.origin.path or table.reading.origin.text))
@@ -215,9 +217,14 @@ class TableView(Box):
         project, points = self._project, list[tuple[str, Tone, Offers]]()
         reading = project.data.reading
         try:
-            check_size(project) if self.document.preprocessing else points.append(
-                (self.document.obstacle, "danger", {})
-            )
+            if self.document.preprocessing:
+                check_size(project)
+            elif project.design.targets or project.design.unusual or not self.document.views.shapeable:
+                points.append((self.document.obstacle, "danger", {}))
+            else:
+                points.append(
+                    (self.document.obstacle, "info", {"Find unusual rows": partial(self._choose_target, _NONE)})
+                )
         except StudioError as error:
             points.append((str(error), "danger", {}))
         for doubt in reading.doubts([target.name for target in project.design.targets]):
@@ -232,6 +239,7 @@ class TableView(Box):
         """In the person's own table, just opened."""
         document, project = self.document, self._project
         own = not self.document.views.made_up and Path(project.data.reading.origin.path).parent != SAMPLES
+        own = own and not project.design.unusual
         return own and not (document.path or document.runs or document.history.count() or project.design.forecast)
 
     def _accept(self, text: str) -> None:
@@ -239,7 +247,9 @@ class TableView(Box):
         self._point_out()
 
     def _choose_target(self, name: str | None) -> None:
-        if name is not None:
+        if name == _NONE:
+            self.document.edit_slowly("Find unusual rows", edits.with_unusual)
+        elif name is not None:
             self.document.edit_slowly("Choose what to predict", lambda project: edits.with_targets(project, [name]))
 
     def _set_role_of_selected(self, role: Role) -> None:
@@ -308,6 +318,6 @@ def _with_table(project: Project, table: Table) -> Project:
     project = edits.with_data(project, table)
     return (
         project
-        if project.design.targets
+        if project.design.targets or project.design.unusual
         else edits.with_targets(project, [likely_target(project.data, project.columns)])
     )

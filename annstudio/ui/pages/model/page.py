@@ -64,7 +64,7 @@ class ModelPage(Page):
         findings = model.findings
         self.onward.setVisible(DATA_VIEWS[model.encoder.kind].examples != "series")
         self.title.setText(self.document.name)
-        self.about.setText(f"A trained model that predicts {', '.join(model.task.targets)}. Its data is not included.")
+        self.about.setText(f"A model that is trained to {model.task.aim}. Its data is not included.")
         self.headline.setText(findings.headline[:1].upper() + findings.headline[1:])
         self.verdict.setText(model.verdict)
         self.takes.setText(_takes(model))

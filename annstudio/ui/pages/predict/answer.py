@@ -1,6 +1,6 @@
 """The answer for one row: what it is, how sure, and why."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from annstudio.data.new_rows import NewRows
 from annstudio.errors import StudioError
 from annstudio.insight.explanations import Shapley, shapley
+from annstudio.insight.oddities import Oddity, oddities
 from annstudio.model.model import Model
 from annstudio.tasks.task import Task
 from annstudio.ui import theme
@@ -26,14 +27,16 @@ class Answer:
     target: int  # which one it is about
     shapley: Shapley | None
     others: dict[str, str]  # the answers for any other targets, written
+    odd: Sequence[Oddity] = ()
 
     @classmethod
     def of(cls, whole: Model, model: Model, row: NewRows, target: int, rough: bool) -> "Answer":
         """`model` is one of the parts of the `whole`."""
-        why = None
+        cells, why = model.answer(row).to_dict("records")[0], None
+        if not model.task.targets:
+            return cls(model, cells, target, why, {}, oddities(model, {n: own[0] for n, own in row.values.items()}))
         with suppress(StudioError):  # too many columns to explain
             why = shapley(model, row.values, target=target, rough=rough)
-        cells = model.answer(row).to_dict("records")[0]
         every = cells if model is whole else whole.answer(row).to_dict("records")[0]
         others = {
             each.subject: (str if each.labels else each.style.written)(every[each.name])
@@ -108,6 +111,14 @@ class AnswerCard(Card):
         )
         usual = chance(why.typical) if style.percent and 0 <= why.typical <= 1 else style.written(why.typical)
         self._start.setText(f"With typical values, the {task.subjects[why.subject]} is {usual}. {then}")
+
+
+def standing_of(model: Model) -> str:
+    """Its score, and what that is from."""
+    findings = model.findings
+    if findings.title:
+        return f"It found {findings.headline} among the {findings.rows:,} that it was made from."
+    return f"{findings.headline} on {findings.source}"
 
 
 def chance(share: float) -> str:

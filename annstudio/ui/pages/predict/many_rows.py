@@ -144,7 +144,9 @@ class ManyRows(Box):
         self._show_sheet_in_use()
         self.save.setVisible(isinstance(found, Answers))
         self.part.setVisible(isinstance(found, Answers))
-        self.subject.setVisible(isinstance(found, Answers) and self.subject.count() > 1)
+        self.subject.setVisible(
+            isinstance(found, Answers) and self.subject.count() > 1 and bool(found.model.task.targets)
+        )
         self.checkup.forget()
         if isinstance(found, MissingColumns):
             self.count.setText("Not answered yet")
@@ -159,7 +161,9 @@ class ManyRows(Box):
         tops = {share: f"The top {share:.0%}" for share in _TOP_SHARES if share * len(found.saved) >= 1}
         noted = {NOTED: f"The {counted(len(found.noted), 'row')} with a note"} if len(found.noted) else {}
         self.part.set_choices({None: "All rows", **noted, **tops})
-        self._order = None
+        self._order = (
+            None if found.model.task.targets else (str(found.saved.columns[-len(found.answers.columns)]), True)
+        )
         self._fill()
         self.checkup.check(found.model, found.rows, question.source, question.rows_for)
         self._views.setCurrentWidget(self._filled)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from annstudio.data.new_rows import NewRows
 from annstudio.insight import response
 from annstudio.model.model import Model
-from annstudio.tasks.mixed import parts_of
+from annstudio.tasks.mixed import estimate_answers, parts_of
 from annstudio.ui import theme
 from annstudio.ui.pages.predict.answer import Answer, AnswerCard
 from annstudio.ui.pages.predict.curve import Scale
@@ -18,6 +18,7 @@ from annstudio.ui.pages.predict.form import Form
 from annstudio.ui.pages.predict.map_view import MapView
 from annstudio.ui.pages.predict.scales import scale_for, subject_choices, subject_of_interest
 from annstudio.ui.pages.predict.text_field import Marked
+from annstudio.ui.pages.predict.unusual import UnusualRow
 from annstudio.ui.state.document import Document
 from annstudio.ui.widgets import (
     Box,
@@ -79,8 +80,11 @@ class OneRow(Box):
         )
         head = column(tools, self.hint, gap=theme.XS, margin=(theme.L, theme.M, theme.M, theme.S))
         left = Card(column(head, Divider(), self._views, gap=0, grow=self._views))
-        self.card.setFixedWidth(340)
-        super().__init__(row(left, self.card, gap=theme.M, grow=left))
+        self.odd_card = UnusualRow()
+        self.odd_card.hide()
+        for card in (self.card, self.odd_card):
+            card.setFixedWidth(340)
+        super().__init__(row(left, self.card, self.odd_card, gap=theme.M, grow=left))
         self._model: Model | None = None
         self._scale: Scale | None = None
         self.profile: Profile | None = None
@@ -101,9 +105,13 @@ class OneRow(Box):
             if not before or before.task.subjects != model.task.subjects:
                 self.subject.set_choices(subject_choices(model.task))
                 self.subject.set_value(subject_of_interest(model))
-            self.subject.setVisible(self.subject.count() > 1 and (_varies(model) or not model.task.class_names))
+            self.subject.setVisible(
+                len(estimate_answers(model.task)) > 1 and (_varies(model) or not model.task.class_names)
+            )
             self.view.setVisible(sum(bool(c.choices) or not c.discrete for c in model.encoder.columns) > 1)
             self.view.set_value("curves")
+            self.card.setVisible(bool(model.task.targets))
+            self.odd_card.setVisible(not model.task.targets)
             self.form.set_encoder(model.encoder)
             self._show_view()
 
@@ -125,7 +133,8 @@ class OneRow(Box):
     def _follow_subject(self) -> None:
         assert self._model
         mapped = self.view.value() == "map"
-        band = "how far its copies differ" if self._chosen()[0].task.class_names else "the 90% range"
+        ranged = any(answer.role == "low" for answer in self._chosen()[0].task.answer_terms)
+        band = "the 90% range" if ranged else "how far its copies differ"
         self.hint.setText(_HINTS[self.view.value()].format(band=band) + " Faded parts are unlike any training row.")
         if not _varies(self._model):
             self.hint.setText("Type or paste a text. The words that push the answer are marked.")
@@ -148,7 +157,7 @@ class OneRow(Box):
         def profile(_: object) -> Profile:
             answer = Answer.of(whole, model, NewRows.of(values), target, dragging)
             surface = pair and (kept or response.surface(model, values, *pair))
-            place = whole.task.targets.index(model.task.targets[target])
+            place = whole.task.targets.index(model.task.targets[target]) if model.encoder.texts else 0
             marked = {t.name: Marked.of(whole, t, values, place) for t in model.encoder.texts}
             curves = response.curves(model, values, names, dragging) if names else []
             return Profile(values, subject, answer, curves, surface, marked)
@@ -158,7 +167,7 @@ class OneRow(Box):
 
     def _show(self, profile: Profile) -> None:
         self.profile, task, subject = profile, profile.answer.model.task, profile.subject
-        self.card.show_answer(profile.answer)
+        (self.card if task.targets else self.odd_card).show_answer(profile.answer)
         for name, text in self.form.texts.items():
             text.mark(profile.marked[name])
         if profile.surface:

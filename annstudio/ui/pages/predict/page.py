@@ -12,6 +12,7 @@ from annstudio.ui import theme
 from annstudio.ui.desktop.drops import dragged_paths, take_drop
 from annstudio.ui.kinds import DATA_VIEWS, TASK_VIEWS
 from annstudio.ui.pages.page import NoModel, Page
+from annstudio.ui.pages.predict.answer import standing_of
 from annstudio.ui.pages.predict.best import BestInputs
 from annstudio.ui.pages.predict.forecasts import ForecastView
 from annstudio.ui.pages.predict.many_rows import ManyRows
@@ -48,6 +49,7 @@ class PredictPage(Page):
         shown = DATA_VIEWS[model.encoder.kind].examples if model else ""
         self._bodies.setCurrentWidget({"": self.empty, "pictures": self.pictures}.get(shown, self._ready))
         choosable = not model or len(model.encoder.columns) > len(model.encoder.texts)  # it cannot write a text
+        choosable = choosable and (not model or bool(model.task.targets))
         self.mode.buttons[self.best].setVisible(choosable)
         if not choosable and self.mode.value() is self.best:
             self.mode.set_value(self.one)
@@ -58,8 +60,8 @@ class PredictPage(Page):
             view.set_model(model if name == shown else None)
         if model:
             poor = f", which is {TASK_VIEWS[model.task.kind].poor}" * (model.findings.grade == "poor")
-            score = f"{model.findings.headline} on {model.findings.source}{poor}"
-            self.about.setText("\n".join([f"Predicts {quoted(model.task.targets)} · {score}", *model.cautions]))
+            predicts = f"Predicts {quoted(model.task.targets)} · " * bool(model.task.targets)
+            self.about.setText("\n".join([predicts + standing_of(model) + poor, *model.cautions]))
             self.about.set_tint("warning" if poor or model.findings.questions else "muted")
 
     def _show(self, view: QWidget) -> None:

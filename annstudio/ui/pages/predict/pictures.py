@@ -17,14 +17,17 @@ from annstudio.data.pictures.handwriting import PEN_ON_PAPER
 from annstudio.model.answer_sheet import beside
 from annstudio.model.model import Model
 from annstudio.progress import Progress, portion
+from annstudio.tasks.unusual import Unusual
 from annstudio.ui import theme
 from annstudio.ui.desktop import dialogs
 from annstudio.ui.desktop.drops import dragged_paths, take_drop
 from annstudio.ui.gallery.closeup import Closeup
 from annstudio.ui.gallery.grid import PictureGrid, Thumbnail
 from annstudio.ui.gallery.pad import Pad
-from annstudio.ui.pages.predict.answer import chance
+from annstudio.ui.pages.oddities import judged_thumbnail
+from annstudio.ui.pages.predict.answer import chance, standing_of
 from annstudio.ui.pages.predict.checkup import Checkup
+from annstudio.ui.pages.predict.unusual import WORDS, UnusualPicture
 from annstudio.ui.state.document import Document
 from annstudio.ui.storage.exports import ExportButton, save_answers
 from annstudio.ui.widgets import (
@@ -63,6 +66,9 @@ class Answered(NamedTuple):
         return chances, task.explained(chances, 0)
 
     def thumbnail(self, place: int) -> Thumbnail:
+        if isinstance(task := self.model.task, Unusual):
+            unusualness, file = self.answers["unusualness"].iloc[place], self.rows.original[FILE].iloc[place]
+            return judged_thumbnail(task, self.rows.values[PIXELS][place], unusualness, file)
         (chances, chosen), noted = self.chances(place), self.answers["note"].iloc[place]
         label, file = self.model.task.stated(chosen), self.rows.original[FILE].iloc[place]
         tint = "warning" if noted or chances[chosen] < 0.6 else "muted"
@@ -73,8 +79,9 @@ class PictureAnswer(Card):
     def __init__(self) -> None:
         self.subject, self.figure = Label(tint="muted", wrap=True), Label(style="display", wrap=True)
         self.chances, self.closeup, self.note = Bars("Probabilities", (0, 1)), Closeup(), Notice()
-        self.empty = EmptyState("magic-wand", "The answer appears here", "With how sure it is, and where it looked.")
-        parts = column(self.subject, self.figure, gap=0), self.note, self.chances, self.closeup, None
+        self.unusual = UnusualPicture()
+        self.empty = EmptyState("magic-wand", "The answer appears here", "With the reasons for it.")
+        parts = column(self.subject, self.figure, gap=0), self.note, self.chances, self.closeup, self.unusual, None
         self._filled = scrolling(column(*parts, gap=theme.M, margin=(theme.XL, theme.L)))
         super().__init__(column(self._filled, self.empty))
         self.setFixedWidth(380)
@@ -87,14 +94,20 @@ class PictureAnswer(Card):
         self.empty.show()
 
     def show_answer(self, answered: Answered, place: int = 0, growing: bool = False) -> None:
-        (chances, chosen), stated = answered.chances(place), answered.model.task.stated
-        shown = np.sort(np.argsort(-chances, kind="stable")[:_MOST_CLASSES])  # each keeps its place while drawing
-        self.chances.set_bars([Bar(stated(at), chances[at], chance(chances[at]), int(at)) for at in shown])
+        model, picture, answers = answered.model, answered.rows.values[PIXELS][place], answered.answers.iloc[place]
         self.subject.setText(answered.rows.original[FILE].iloc[place])
-        self.figure.setText(stated(chosen))
-        note = answered.answers["note"].iloc[place]
-        self.note.say(note and f"Take this answer with care: it is {note}.", "warning")
-        self.closeup.show_picture(answered.model, answered.rows.values[PIXELS][place], chosen, growing)
+        self.note.say(answers["note"] and f"Take this answer with care: it is {answers['note']}.", "warning")
+        for part in (self.chances, self.closeup, self.unusual):
+            part.setVisible((part is self.unusual) != bool(model.task.targets))
+        if model.task.targets:
+            (chances, chosen), stated = answered.chances(place), model.task.stated
+            shown = np.sort(np.argsort(-chances, kind="stable")[:_MOST_CLASSES])  # each keeps its place while drawing
+            self.chances.set_bars([Bar(stated(at), chances[at], chance(chances[at]), int(at)) for at in shown])
+            self.figure.setText(stated(chosen))
+            self.closeup.show_picture(model, picture, chosen, growing)
+        else:
+            self.figure.setText(WORDS[answers["unusual"]])
+            self.unusual.show_picture(model, picture, answers["unusualness"])
         self.empty.hide()
         self._filled.show()
 
@@ -146,7 +159,7 @@ class PicturePredictor(Box):
         self._reading.cancel()
         self.checkup.forget()
         if model and isinstance(model.encoder, PictureEncoder):
-            self.about.setText("\n".join([f"{model.findings.headline} on {model.findings.source}", *model.cautions]))
+            self.about.setText("\n".join([standing_of(model), *model.cautions]))
             if not before:
                 self.mode.set_value(int(model.encoder.handwriting is not None))
             if paths:

@@ -28,6 +28,7 @@ MEASURES = {
     "rmse": "Typical error (RMSE): shorter is better",
     "mae": "Mean error (MAE): shorter is better",
     "r2": "Variation explained (R²)",
+    "rebuilt": "Variation that it rebuilds (R²)",
     "auc": "How well it ranks the rare class (AUC)",
 }
 CLASSES_CAPTION = "Recall: how much of a class it finds. Precision: how often that answer is right."
@@ -75,7 +76,7 @@ class Drawing:
 def comparison_bars(model: Model) -> list[Bar]:
     findings, rivals = model.findings, getattr(model.task, "rivals", {})
     found = findings.comparison
-    floor = 0.0 if found.measure != "r2" else -1.0  # a hopeless R² would flatten the other bars
+    floor = 0.0 if found.measure not in ("r2", "rebuilt") else -1.0  # a hopeless R² would flatten the other bars
     interval = (max(found.low, floor), max(found.high, floor)) if findings.unseen else None
     bars = [Bar("This network", max(found.score, floor), found.written(found.score), "accent", interval, found.score)]
     for label, score in (

@@ -18,6 +18,7 @@ from annstudio.ui.pages.results.report import save_report
 from annstudio.ui.pages.results.runs import Runs
 from annstudio.ui.pages.results.section import Figure, restore_design
 from annstudio.ui.pages.results.splitting import SplitControls
+from annstudio.ui.pages.results.unusual import UnusualFindings
 from annstudio.ui.pages.results.verdict import Verdict
 from annstudio.ui.state.document import Document
 from annstudio.ui.storage.exports import ExportButton
@@ -39,6 +40,7 @@ from annstudio.ui.widgets import (
 
 TABS = {
     "mistakes": "Where it is wrong",
+    "unusual": "What is unusual",
     "reasons": "Why it says that",
     "picking": "Whom to pick",
     "runs": "Runs",
@@ -60,12 +62,13 @@ class ResultsPage(Page):
         self.empty.setMinimumHeight(280)
 
         self.classes, self.numbers = ClassMistakes(document), NumberMistakes(document)
-        self.forecasts = Backtests(document)
+        self.forecasts, self.unusual = Backtests(document), UnusualFindings(document)
         self.reasons, self.runs, self.finder = Reasons(document), Runs(document), DesignSearch(document)
         self.splitting, self.picking, self.notes = SplitControls(document), Picking(document), Notes(document)
         about = "A score is honest only if its rows are as new to the network as those that it will meet."
         self._sections: dict[str, QWidget] = {
             "mistakes": Box(column(self.classes, self.numbers, self.forecasts)),
+            "unusual": self.unusual,
             "reasons": self.reasons,
             "picking": self.picking,
             "runs": self.runs,
@@ -120,8 +123,9 @@ class ResultsPage(Page):
         views, answers = document.views, self._show_part()
         self.next.set_face(views.onward, "arrow-right")
         shown = {
-            "mistakes": run,
-            "reasons": run and run.model.encoder.columns and "reasons" in views.tabs,
+            "mistakes": run and run.model.task.targets,
+            "unusual": run and not run.model.task.targets,
+            "reasons": run and run.model.task.targets and run.model.encoder.columns and "reasons" in views.tabs,
             "picking": "picking" in views.tabs and answers == "classes",
             "runs": project and document.runs,
             "finder": project and "finder" in views.tabs,

@@ -48,7 +48,7 @@ class Reasons(PartPage):
 
     def refresh(self) -> None:
         project, run = self.document.project, self.run
-        usable = bool(project and run and run.has_data_of(project) and run.model.encoder.columns)
+        usable = bool(project and run and run.has_data_of(project) and run.model.encoder.columns and run.design.targets)
         self.words.set_model(self.document.model if run else None)
         if not (usable and run and run.model.weights is self._explained):
             self._along.hide()

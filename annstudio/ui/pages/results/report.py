@@ -1,5 +1,6 @@
 """A run's report: one web page that needs nothing else, or a PDF. It lists no rows of the data."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -34,6 +35,7 @@ from annstudio.ui.pages.results import drawings, forecast_drawings, words
 from annstudio.ui.pages.results.chart import Chart
 from annstudio.ui.pages.results.drawings import Cells, Drawing
 from annstudio.ui.pages.results.lesson_report import lesson_parts
+from annstudio.ui.pages.results.ranking import Ranking, ranking_drawing
 from annstudio.ui.pages.results.responses import Responses, responses
 from annstudio.ui.pages.results.spectra import importance_drawing
 from annstudio.ui.pages.results.typesetting import (
@@ -73,7 +75,8 @@ class Contents:
 
     @property
     def title(self) -> str:
-        return f"Predicting {', '.join(self.run.model.task.targets)}"
+        model = self.run.model
+        return f"Predicting {', '.join(model.task.targets)}" if model.task.targets else model.question
 
 
 def save_report(document: Document, parent: QWidget) -> None:
@@ -112,6 +115,7 @@ _RESULTS: dict[str, Callable[..., tuple[Tables, list[Drawing]]]] = {
     "classes": _of_classes,
     "numbers": _of_numbers,
     "forecasts": _of_forecasts,
+    "unusual": lambda task, judged: ([], [ranking_drawing(task, judged)]),
 }
 
 
@@ -119,13 +123,16 @@ def contents_of(project: Project, run: Run, progress: Progress) -> Contents:
     model, same_data = run.model, run.has_data_of(project)
     tables, drawn, parts = Tables(), list[Drawing](), run.parts[:_MOST_TARGETS]
     for part in parts:
-        task, whose = part.model.task, f": {part.model.task.targets[0]}" * (part is not run)
+        task, whose = part.model.task, "" if part is run else f": {part.model.task.targets[0]}"
         listed, charts = _RESULTS[TASK_VIEWS[task.kind].answers](task, part.evaluation)
         tables += [(title + whose, caption, cells) for title, caption, cells in listed]
         drawn += [replace(chart, title=chart.title + whose) for chart in charts]
     if panel := panel_of_run(project, run):
         drawn += forecast_drawings.report_drawings(run, panel)
     summary = statistics(project, run, portion(progress, 0, 0.2)) if same_data and not panel else None
+    if not model.task.targets:
+        tables += _odd_columns(project, run) if same_data and model.encoder.columns else []
+        return Contents(run, _data_cells(project if same_data else None, run), summary, tables, drawn, [], None, None)
     ranked = importances_of(project, run, portion(progress, 0.2, 1)) if same_data and model.encoder.columns else []
     if ranked and (curve := spectrum_in(project.data, run.design.columns)):
         drawn.append(importance_drawing(ranked, curve))
@@ -133,6 +140,12 @@ def contents_of(project: Project, run: Run, progress: Progress) -> Contents:
     names = [name for name in names if model.encoder.named[name].field != "text"]
     data, curves = _data_cells(project if same_data else None, run), responses(model, names) if names else None
     return Contents(run, data, summary, tables, drawn, ranked, curves, equation_of(model))
+
+
+def _odd_columns(project: Project, run: Run) -> Tables:
+    counts = Counter(name for names in Ranking.of(run, project.data).unusual for name in names)
+    cells = [["Column", "Unusual rows"], *([name, f"{count:,}"] for name, count in counts.most_common(_MOST_COLUMNS))]
+    return [("What stands out", "How often each column is among a row’s oddest cells.", cells)] if counts else []
 
 
 def parts_of(contents: Contents) -> Parts:
@@ -192,7 +205,7 @@ def _equation(contents: Contents) -> Parts:
         )
         return (
             ["<h2>The equation</h2>", paragraph(why, "note")]
-            if model.encoder.columns and not model.encoder.texts
+            if model.task.targets and model.encoder.columns and not model.encoder.texts
             else []
         )
     how = "In order, these lines give the model’s own answers, to about five digits. A missing number is nan."
@@ -225,7 +238,7 @@ def _data_cells(project: Project | None, run: Run) -> Cells:
     return [
         [],
         *cells,
-        ["Predicts", ", ".join(run.model.task.targets)],
+        ["Predicts", described(run.design)["Predicts"]],
         ["Scored on", f"{findings.rows:,} {findings.source}"],
     ]
 
