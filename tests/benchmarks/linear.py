@@ -80,7 +80,34 @@ DESIGN = {
     "54 runs, 5 factors": partial(planted, designed, 54, factors=5, levels=3, noise=0.1),
 }
 
-FRESH = {}
+# These must play no part in choosing the design.
+FRESH = {
+    "meats, water": partial(real, "modeldata", "meats", "water", ("fat", "protein")),
+    "ad_data": partial(real, "modeldata", "ad_data", "Class"),
+    "hepatic_injury_qsar": partial(real, "modeldata", "hepatic_injury_qsar", "class"),
+    "pd_speech": partial(real, "modeldata", "pd_speech", "class"),
+    "votes.repub": partial(real, "cluster", "votes.repub", "X1976"),
+    "GasolineYield": partial(real, "betareg", "GasolineYield", "yield"),
+    "cabbages": partial(real, "MASS", "cabbages", "VitC"),
+    "immer": partial(real, "MASS", "immer", "Y2"),
+    "Wheat": partial(real, "nlme", "Wheat", "DryMatter", ("Tray",)),
+    "ToothGrowth": partial(real, "datasets", "ToothGrowth", "len"),
+    "CloudSeeding": partial(real, "Stat2Data", "CloudSeeding", "TE"),
+    "attitude": partial(real, "datasets", "attitude", "rating"),
+    "USJudgeRatings": partial(real, "datasets", "USJudgeRatings", "RTEN"),
+    "LifeCycleSavings": partial(real, "datasets", "LifeCycleSavings", "sr"),
+    "50 x 1,000, 4 matter": partial(planted, wide, 50, 1, columns=1000, matter=4, noise=0.3),
+    "200 x 800, 20 matter": partial(planted, wide, 200, 1, columns=800, matter=20, noise=0.3, alike=0.7),
+    "300 x 60, 5 matter": partial(planted, wide, 300, 1, columns=60, matter=5, noise=0.7),
+    "1,000 x 150, 30 matter": partial(planted, wide, 1000, 1, columns=150, matter=30, noise=0.4),
+    "3,000 x 30, little noise": partial(planted, wide, 3000, 1, columns=30, matter=12, noise=0.05),
+    "120 x 300, classes": partial(planted, wide, 120, 1, columns=300, matter=30, noise=0.2, alike=0.5, classes=True),
+    "40 spectra of 700": partial(planted, spectra, 40, 1, columns=700, substances=4),
+    "300 noisy spectra of 200": partial(planted, spectra, 300, 1, columns=200, substances=3, noise=0.02),
+    "20 runs, 11 factors": partial(planted, designed, 20, 1, factors=11, levels=2),
+    "32 runs, 4 factors": partial(planted, designed, 32, 1, factors=4, levels=3, noise=0.6),
+    "60 runs, 8 factors": partial(planted, designed, 60, 1, factors=8, levels=5, noise=0.2),
+}
 
 
 def peers(x, y):
