@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from statistics import fmean
 from time import perf_counter
 
 import numpy as np
@@ -150,7 +151,7 @@ class Experiment:
         goal = np.inf if self.training.finished else self.training.epoch
         while behind := [each for each in trainings if each.epoch < goal and not each.finished]:
             turn_together(behind)
-            yield np.mean([1 if each.finished else min(1, each.epoch / self.training.epoch) for each in trainings])
+            yield fmean(1 if each.finished else min(1, each.epoch / self.training.epoch) for each in trainings)
 
     def snapshot(self) -> Snapshot:
         return self.training.snapshot()

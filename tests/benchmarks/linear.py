@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LassoCV, LogisticRegressionCV, RidgeCV
 from sklearn.model_selection import KFold
+from sklearn.multiclass import OneVsRestClassifier
 
 import annstudio
 from tests.benchmarks.peers import prepared
 
-_FOLDS = 5
+_FOLDS, _STRENGTHS = 5, np.logspace(-3, 1, 9)
 
 
 def real(package, name, target, drop=()):
@@ -115,8 +116,12 @@ def peers(x, y):
         return [RidgeCV(np.logspace(-6, 4, 41)), LassoCV(cv=_FOLDS, random_state=0)]
     folds = min(_FOLDS, y.value_counts().min())
     return [
-        LogisticRegressionCV(cv=folds, l1_ratios=[0], scoring="accuracy"),
-        LogisticRegressionCV(cv=folds, l1_ratios=[1], scoring="accuracy", solver="saga", tol=0.01, random_state=0),
+        LogisticRegressionCV(Cs=_STRENGTHS, cv=folds, l1_ratios=[0], scoring="accuracy"),
+        OneVsRestClassifier(
+            LogisticRegressionCV(
+                Cs=_STRENGTHS, cv=folds, l1_ratios=[1], scoring="accuracy", solver="liblinear", tol=0.001
+            )
+        ),
     ]
 
 

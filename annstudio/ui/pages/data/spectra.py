@@ -15,6 +15,7 @@ class Spectra(Page):
         super().__init__(document)
         self.chart, self._caption = Chart("Spectra"), Label(style="small", tint="muted", wrap=True)
         self.chart.setMinimumHeight(140)
+        self.chart.setMaximumHeight(10_000)
         heading = row(self._caption, FigureButton(self.chart), grow=self._caption)
         self.setLayout(column(heading, self.chart, margin=theme.M, grow=self.chart))
 

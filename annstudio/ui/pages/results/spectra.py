@@ -34,8 +34,8 @@ def spectra_drawing(table: Table, names: Sequence[str], task: Task | None) -> Dr
         for tint, (name, marks) in enumerate(_groups(table, rows, task).items())
         for index, curve in enumerate(curves[marks])
     ]
-    which = f"{len(rows)} rows, picked at random" if len(rows) < len(table.frame) else "each row"
-    caption = f"These {len(names):,} columns are points along one curve, such as a spectrum. Here is that of {which}."
+    caption = f"These {len(names):,} columns are points along a curve, such as a spectrum. Each line is a row"
+    caption += f", {len(rows)} of them picked at random" * (len(rows) < len(table.frame)) + "."
     return Drawing("Spectra", caption, across, "Value", series)
 
 
