@@ -7,10 +7,11 @@ from annstudio.data.columns import Column
 from annstudio.data.encodings import ENCODINGS
 from annstudio.data.evidence.linearity import is_nearly_linear
 from annstudio.data.evidence.spectra import spectrum
+from annstudio.data.evidence.variables import labelled
 from annstudio.data.table import Table
 from annstudio.data.table_encoder import budget_for
 from annstudio.network.layers import Decorrelate, Input, Pretrained, Words
-from annstudio.network.network import INPUT
+from annstudio.network.network import INPUT, Network
 from annstudio.network.templates import with_linear_path
 from annstudio.project.memory import remembered
 from annstudio.project.project import Design
@@ -19,6 +20,7 @@ from annstudio.tasks import task_for
 _MOST_RAMPS, _RAMPS_IN_ALL = 32, 200
 _MOST_PRODUCTS = 2.5e12  # going forward, over the whole run: under two minutes on two cores
 _MOST_COMPONENTS = 256
+_FEW_ROWS_PER_INPUT = 3
 _MOST_SOLVED = 1e9  # rows x inputs x the fewer of the two: a second for all the members
 
 
@@ -49,14 +51,23 @@ def recipe(table: Table, design: Design) -> Design:
         holdout=1 / members,
     )
 
-    features, columns = numbers + labels, design.columns
-    is_quick = features * min(rows, features) * min(rows, 50_000) < _MOST_SOLVED
     if "text" in fields:  # Words is a linear model already
         network = network.prepared_by([Words(), *[Pretrained()] * design.network.is_pretrained])
-    elif design.targets and spectrum_in(table, columns):
-        others = features - len(spectrum_in(table, columns))
-        network = network.with_layer(INPUT, Input(softened=False))
-        network = with_linear_path(network, Decorrelate(min(_MOST_COMPONENTS, Decorrelate().components + others)))
-    elif design.targets and is_quick and remembered(table, columns, lambda: is_nearly_linear(table, columns, features)):
-        network = with_linear_path(network)
+    elif design.targets:
+        network = _with_any_linear_path(network, table, design.columns, numbers + labels)
     return replace(design, network=network, settings=settings)
+
+
+def _with_any_linear_path(network: Network, table: Table, columns: tuple[Column, ...], features: int) -> Network:
+    """Where a straight line holds out to the extremes, softening them would only bend it."""
+    if curve := spectrum_in(table, columns):
+        components = min(_MOST_COMPONENTS, Decorrelate().components + features - len(curve))
+        return with_linear_path(network.with_layer(INPUT, Input(softened=False)), Decorrelate(components))
+    rows = len(labelled(table, columns))
+    if features * min(rows, features) * min(rows, 50_000) > _MOST_SOLVED:
+        return network
+    if rows < _FEW_ROWS_PER_INPUT * features:
+        return with_linear_path(network)
+    if remembered(table, columns, lambda: is_nearly_linear(table, columns, features)):
+        return with_linear_path(network.with_layer(INPUT, Input(network.ramps, softened=False)))
+    return network

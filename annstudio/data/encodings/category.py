@@ -16,6 +16,7 @@ from annstudio.data.table import ColumnFormat, Content
 from annstudio.engine.terms import Term, term
 
 _FEWEST_ROWS, _LEAST_SHARE = 5, 0.2  # a label with neither could point to a person, and teaches little
+_FACTOR_LEVELS = 8  # in a small experiment every level of a factor has few rows, and none stands out by that
 _FALSE_NOTES = 0.02
 _TOUR = 12
 
@@ -45,9 +46,10 @@ class Category(Encoding, frozen=True):
         counts = np.bincount(codes + 1, minlength=len(found) + 1)
         gaps, counts = counts[0], counts[1:]
         order = np.argsort(-counts, kind="stable")
-        order = order[
-            : min(budget.labels, int(np.count_nonzero(counts >= min(_FEWEST_ROWS, _LEAST_SHARE * len(cells)))))
-        ]
+        fewest = min(_FEWEST_ROWS, _LEAST_SHARE * len(cells))
+        if 0 < len(counts) <= _FACTOR_LEVELS:
+            fewest = min(fewest, max(2, counts.mean() / 2))
+        order = order[: min(budget.labels, int(np.count_nonzero(counts >= fewest)))]
         others = int(counts.sum() - counts[order].sum())
         quiet = others >= max(_FEWEST_ROWS, _FALSE_NOTES * len(cells) / budget.columns**0.5)
         return cls(name, format, tuple(map(as_label, found[order])), bool(gaps), not others, quiet)

@@ -62,12 +62,12 @@ class Number(Encoding, frozen=True):
         known = known if len(known) else np.zeros(1)
         low, high = float(known.min()), float(known.max())
         sample = np.sort(known if len(known) <= _SAMPLE else np.random.default_rng(0).choice(known, _SAMPLE))
+        whole = bool((sample == np.rint(sample)).all())
         # Along a spectrum, the means make a curve like the real ones. The medians make a ragged one.
-        median = centre = float(sample[len(sample) // 2] if budget.softened else (sample / len(sample)).sum())
+        median = centre = float(sample[len(sample) // 2] if budget.softened or whole else (sample / len(sample)).sum())
         spread = _spread(sample - centre) or high - low or 1.0
         if low < high and ((sample == low) | (sample == high)).all():  # two values become -1 and 1
             centre, spread = low / 2 + high / 2, high / 2 - low / 2
-        whole = bool((sample == np.rint(sample)).all())
         scaled = budget.scaled or cls.field == "date"  # nobody wants the days since 1970
         seen = (sample - centre) / spread if scaled else sample.clip(-_LARGEST, _LARGEST)
         if scaled:

@@ -18,8 +18,6 @@ _ALWAYS, _PER_INPUT = 0.01, 2.0
 def is_nearly_linear(table: Table, columns: Sequence[Column], features: int) -> bool:
     """`features` is how many inputs the columns give, with one for each label."""
     rows = labelled(table, columns)
-    if len(rows) < 3 * features:
-        return True
     some = sample(rows, _ROWS)
     targets = variables(table, columns, "target", some)
     if not 0 < features <= _MOST_FEATURES or not targets or any(target.nominal for target in targets):
