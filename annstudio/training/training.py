@@ -246,6 +246,8 @@ class Training:
         position = self.state.position
         loss = float(losses.mean())
         noise = _NOISE * float(losses.std()) / losses.size**0.5 if self.settings.members > 1 else 0
+        if not position.kept_epoch and answers_at_once(self.objective.graph):
+            noise = -noise  # a linear model is given up only for a clear gain
         lowest = np.inf if position.lowest_loss is None else position.lowest_loss
         if loss <= lowest + noise:
             position.lowest_loss, position.kept_epoch = min(loss, lowest), self.epoch

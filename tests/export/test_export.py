@@ -7,6 +7,7 @@ import pytest
 from annstudio import StudioError
 from annstudio.data.encodings import ENCODINGS
 from annstudio.engine.activations import FUNCTIONS
+from annstudio.engine.folding import _Folded
 from annstudio.engine.graph import Operation
 from annstudio.engine.pictures import Flatten
 from annstudio.engine.terms import STEPS
@@ -18,6 +19,7 @@ from tests.export import cases
 
 def test_every_exporter_knows_every_operation_and_activation():
     operations = {kind for kind in Operation.__subclasses__() if kind.__module__.startswith("annstudio.")}
+    operations -= {_Folded}  # it is never in a model's graph
     in_page = set(re.findall(r"^  (\w+)[:(,]", (RESOURCES / "page" / "network.js").read_text(), re.MULTILINE))
     assert set(onnx_file.OPERATIONS) == operations
     assert set(formulas.OPERATIONS) == {Flatten, *(kind for kind in operations if kind.__module__.count(".") == 2)}

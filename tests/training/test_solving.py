@@ -100,6 +100,15 @@ def test_an_extreme_spectrum_is_not_bent():
     assert answers["predicted y"].to_numpy() == pytest.approx(frame.y[:5], abs=0.1)
 
 
+def test_a_small_experiment_keeps_its_blocks_but_a_small_payroll_loses_its_names():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"dose": rng.random(24), "y": rng.normal(size=8).repeat(3) + rng.normal(size=24)})
+    names = ["Ann Lee", "Bo Chan", "Cy Roth", "Di Park", "Ed Moss", "Flo Kim", "Gus Orr", "Hal Fox"]
+    for labels, inputs in (([f"Block {letter}" for letter in "ABCDEFGH"], 9), (names, 1)):
+        model = annstudio.train(frame.assign(which=np.repeat(labels, 3)), "y", epochs=1)
+        assert len(model.encoder.names) == inputs
+
+
 def test_only_tables_that_call_for_it_get_a_linear_path():
     x, y = sparse(400, 6, noise=0.05)
     assert Linear in kinds(project_from(table(x, y), "y"))

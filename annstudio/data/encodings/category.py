@@ -16,7 +16,7 @@ from annstudio.data.table import ColumnFormat, Content
 from annstudio.engine.terms import Term, term
 
 _FEWEST_ROWS, _LEAST_SHARE = 5, 0.2  # a label with neither could point to a person, and teaches little
-_FACTOR_LEVELS = 8  # in a small experiment every level of a factor has few rows, and none stands out by that
+_FACTOR_LEVELS = 8  # in a small experiment, every level of a factor has few rows
 _FALSE_NOTES = 0.02
 _TOUR = 12
 
@@ -47,7 +47,7 @@ class Category(Encoding, frozen=True):
         gaps, counts = counts[0], counts[1:]
         order = np.argsort(-counts, kind="stable")
         fewest = min(_FEWEST_ROWS, _LEAST_SHARE * len(cells))
-        if 0 < len(counts) <= _FACTOR_LEVELS:
+        if 0 < len(counts) <= _FACTOR_LEVELS and _are_codes([str(label) for label in found]):
             fewest = min(fewest, max(2, counts.mean() / 2))
         order = order[: min(budget.labels, int(np.count_nonzero(counts >= fewest)))]
         others = int(counts.sum() - counts[order].sum())
@@ -104,3 +104,9 @@ class Category(Encoding, frozen=True):
     @cached_property
     def _lookup(self) -> Lookup:
         return Lookup(self.labels)
+
+
+def _are_codes(labels: list[str]) -> bool:
+    """Such as A, III or Block 2, which name nobody."""
+    shared = next((at for at, own in enumerate(zip(*labels, strict=False)) if len(set(own)) > 1), 0)
+    return all(re.fullmatch(r".{0,2}|[IVX]+|\d\d?\.0", label[shared:]) for label in labels)
