@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView
 
 from annstudio.engine.shapes import Features
 from annstudio.network.layers import PALETTE, Add, BatchNorm, Convolution, Dense, Dropout, Ends, LayerNorm
-from annstudio.network.network import INPUT, OUTPUT
+from annstudio.network.network import INPUT, OUTPUT, Network
 from annstudio.network.templates import TEMPLATES, plain
 from annstudio.project import edits
 from annstudio.shipped import SAMPLES
@@ -322,6 +322,15 @@ def test_a_design_is_readable_in_a_small_window(hand, layers):
     hand.document.edit("Deepen", edits.with_network(hand.document.project, plain([8] * (layers - 2))))
     assert hand.view.zoom >= 0.7
     assert hand.view.sees(hand.scene.extent)
+
+
+def test_the_longest_way_keeps_the_top_lane_and_output_is_not_left_alone():
+    network = Network.chain(Dense(), Dense(), Dense(), Add()).added(Dense()).linked(INPUT, 6).linked(6, 5)
+    places = arranged(network, {}, (2000, 600))
+    assert [id for id, (_, y) in places.items() if y] == [6]
+    for width in range(400, 1000, 20):
+        heights = [y for _, y in arranged(plain([8] * 4), {}, (width, 300)).values()]
+        assert heights.count(heights[-1]) > 1
 
 
 def random_edit(hand, rng):

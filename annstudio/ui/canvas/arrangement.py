@@ -3,8 +3,8 @@
 Until a wired card is placed by hand, the network is set like text: left to right, wrapped into rows that suit the room.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 
 from annstudio.network.network import INPUT, OUTPUT, Network
 
@@ -49,39 +49,52 @@ def by_hand(network: Network, stored: Mapping[int, Place]) -> bool:
     return bool(stored) and not loose(network).issuperset(stored)
 
 
-def _stages(wired: list[tuple[int, list[int]]]) -> list[list[int]]:
-    """Layers by their distance from the start, with Output last. Branches share a stage, each below the one before."""
+def _stages(wired: list[tuple[int, list[int]]]) -> list[dict[int, int]]:
+    """Layers by their distance from the start, with Output last, and each one's lane."""
     depth: dict[int, int] = {}
     for id, sources in wired:
         depth[id] = max((depth[source] + 1 for source in sources), default=int(id != INPUT))
     depth[OUTPUT] = max(depth[OUTPUT], *(far + 1 for id, far in depth.items() if id != OUTPUT))
-    stages: dict[int, list[tuple[int, list[int]]]] = defaultdict(list)
-    for id, sources in wired:
-        stages[depth[id]].append((id, sources))
-    lane: dict[int, int] = {}
-    result = []
-    for far in sorted(stages):
-        wishes = sorted(
-            (min((lane[source] for source in sources), default=len(wired)), id) for id, sources in stages[far]
-        )
-        result.append([id for _, id in wishes])
-        lane.update((id, number) for number, id in enumerate(result[-1]))
-    return result
+    stages: dict[int, dict[int, int]] = {far: {} for far in sorted(depth.values())}
+    joins = {source: depth[id] for id, sources in wired for source in sources}  # the stage that each one's wire reaches
+    taken: set[tuple[int, int]] = set()
+    for branch in _branches(wired):
+        span = range(depth[branch[0]], joins.get(branch[-1], depth[branch[-1]] + 1))
+        lane = next(lane for lane in count() if taken.isdisjoint((far, lane) for far in span))
+        taken.update((far, lane) for far in span)
+        for id in branch:
+            stages[depth[id]][id] = lane
+    return list(stages.values())
 
 
-def _wrapped(stages: list[list[int]], room: Room, down: int) -> Places:
-    lanes = [len(stage) for stage in stages]
+def _branches(wired: list[tuple[int, list[int]]]) -> Iterator[list[int]]:
+    """The longest way through the layers, then the longest through those that are left, and so on."""
+    while wired:
+        length: dict[int, int] = {}
+        for id, sources in wired:
+            length[id] = 1 + max((length.get(source, 0) for source in sources), default=0)
+        feeders, branch = dict(wired), [max(length, key=lambda id: (id == OUTPUT, length[id]))]
+        while left := [source for source in feeders[branch[-1]] if source in length]:
+            branch.append(max(left, key=length.__getitem__))
+        yield branch[::-1]
+        wired = [each for each in wired if each[0] not in branch]
+
+
+def _wrapped(stages: list[dict[int, int]], room: Room, down: int) -> Places:
+    lanes = [max(stage.values()) + 1 for stage in stages]
     readable = min(1.1, max(0.8, room[1] / (4 * DOWN)))  # the least zoom at which a longer row beats one more row
 
-    def zoom(columns: int) -> float:
+    def worth(columns: int) -> float:
+        """The zoom, which counts for less if it leaves Output alone on its row."""
         rows = sum(max(lanes[first : first + columns]) for first in range(0, len(lanes), columns))
-        return min(readable, room[0] / ((columns - 1) * ACROSS + WIDTH), room[1] / ((rows - 1) * down + HEIGHT))
+        zoom = min(readable, room[0] / ((columns - 1) * ACROSS + WIDTH), room[1] / ((rows - 1) * down + HEIGHT))
+        return zoom * (0.8 if len(lanes) % columns == 1 else 1)
 
-    columns = max(range(len(stages), 0, -1), key=zoom)
+    columns = max(range(len(stages), 0, -1), key=worth)
     places, top = {}, 0
     for first in range(0, len(stages), columns):
         for column, stage in enumerate(stages[first : first + columns]):
-            places.update({id: (float(column * ACROSS), float((top + lane) * down)) for lane, id in enumerate(stage)})
+            places.update({id: (float(column * ACROSS), float((top + lane) * down)) for id, lane in stage.items()})
         top += max(lanes[first : first + columns])
     return places
 

@@ -117,9 +117,9 @@ class Spare(QWidget):
         return QSize(0, 0) if part.isHidden() else part.sizeHint().expandedTo(part.minimumSize())
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):  # while hidden, it hears of no change
             self.updateGeometry()
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show, QEvent.Type.Resize):
             size = self.sizeHint()
             left = self.width() - size.width()
             self._part.setGeometry(0, 0, *size.toTuple())

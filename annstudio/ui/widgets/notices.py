@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from annstudio.ui import theme
 from annstudio.ui.widgets.buttons import Button
-from annstudio.ui.widgets.layout import Box, clear, column, row
+from annstudio.ui.widgets.layout import Box, Part, clear, column, row
 from annstudio.ui.widgets.text import Glyph, Label, restyle
 
 Tone = Literal["info", "good", "warning", "danger"]
@@ -69,7 +69,7 @@ class EmptyState(Box):
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._badge = Box(row(None, Glyph(icon, "accent", 48, badge=True), None, margin=(0, 0, 0, theme.XS)))
-        offers = [theme.S, row(None, *buttons, None)] if buttons else []
+        offers: list[Part] = [theme.S, row(None, *buttons, None)] if buttons else []
         self._middle = Box(column(None, self._badge, self.title, self.text, *offers, None))
         self._middle.setMaximumWidth(400)
         super().__init__(row(self._middle, margin=(theme.L, theme.XS)))

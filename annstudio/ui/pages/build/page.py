@@ -178,4 +178,4 @@ class BuildPage(Page):
         elif more and more.is_open:
             self._side.arrange(f"settings {selected}", DOWN, 0, 260 * selected, 335, 0)
         else:
-            self._side.arrange("inspector", DOWN, 0, 345, 250, 0)
+            self._side.arrange("inspector", DOWN, 0, 380, 215, 0)
