@@ -190,7 +190,7 @@ class FeatureMaps(Page):
         words = column(controls, row(self.back, self.channel, None), gap=theme.XS)
         head = row(self.picture, words, gap=theme.M, margin=(theme.M, theme.S), grow=words)
         margin = (theme.M, theme.XS)
-        key = Label(_KEY, "small", "muted", wrap=True)
+        self._key = key = Label(_KEY, "small", "muted", wrap=True)
         faces = column(key, self.sheet, None, gap=0, margin=margin), column(self.enlarged, margin=margin)
         self._body = body = stack(*map(scrolling, faces))
         self._filled = Box(column(head, Divider(), body, gap=0, grow=body))
@@ -226,6 +226,7 @@ class FeatureMaps(Page):
         self._show_open()
 
     def _show(self, layers: list[Seen]) -> None:
+        self._key.setText(_KEY if layers else "This network has no filters. Add a Convolution layer to see some.")
         self.sheet.set_layers(layers)
         self._show_open()
 
@@ -266,7 +267,8 @@ class FeatureMaps(Page):
         self.empty.setVisible(self._filled.isHidden())
         if frozen or not (snapshot and pictures and preprocessing):
             self._job.cancel()
-            self._show([])
+            self.sheet.set_layers([])
+            self._show_open()
         else:
             rows = pictures.classes[self.label.value()]
             picture = pictures.pixels[rows[self._turn % len(rows)]]
