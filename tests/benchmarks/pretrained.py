@@ -147,10 +147,8 @@ def choice(clones, room):
 
 def others(clones, room):
     sets = {name.rstrip("*"): own for name, own in PHOTOS.items() if name != "Hand signs*"}
-    noted({n: laid_out(room / n, (clones / where).glob(files), *how) for n, (where, files, *how) in sets.items()})
-
-
-def noted(folders):
+    sets["Ants and bees"] = "jaddoescad/ants_and_bees", "*/*/*.jpg", lambda path: path.parent.name, 120, 70
+    folders = {n: laid_out(room / n, (clones / where).glob(files), *how) for n, (where, files, *how) in sets.items()}
     print("| Photos | Its own | Those of the other sets |\n|---|---|---|")
     for name, folder in folders.items():
         model = train_project(trial.learning(project_from(folder / "train"), True)).model
