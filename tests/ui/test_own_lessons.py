@@ -45,8 +45,8 @@ def write(qtbot):
     return write
 
 
-def taking(window, toy="or", **script):
-    project = steps.with_script(steps.begun(toy_project(toy), Scene()), **script)
+def taking(window, project=None, **script):
+    project = steps.with_script(steps.begun(project or toy_project("or"), Scene()), **script)
     window.document.open(steps.handed_out(project))
     window.document.go("build")
     return window.page("build").lesson.reader
@@ -167,3 +167,15 @@ def test_weights_set_by_hand_meet_a_goal_that_training_cannot(window, press):
     for name in ("results", "predict"):
         document.set_runs(document.runs, document.runs[-1])
         document.go(name)
+
+
+def test_a_step_that_trains_until_it_is_stopped_goes_on_to_its_question(qtbot, window, press):
+    endless = edits.with_settings(toy_project("or"), toy_project("or").settings.updated(epochs=None))
+    reader, trainer = taking(window, endless, question=Question("Why?", "words")), window.document.trainer
+    assert not reader.question.isVisible()
+    qtbot.mouseClick(reader.go, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: bool(trainer.latest and trainer.latest.epoch))
+    press(window.page("build").bar.stop)
+    qtbot.keyClicks(reader.question.words, "Because")
+    press(reader.next)
+    assert window.document.project.lesson.steps[0].answers == ("Because",)

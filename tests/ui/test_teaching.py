@@ -5,6 +5,7 @@ from annstudio.network.network import OUTPUT
 from annstudio.network.templates import plain
 from annstudio.project import edits
 from annstudio.project.teaching.lessons import LESSONS, lesson_project
+from annstudio.project.teaching.steps import at_step
 from annstudio.project.teaching.toys import toy_project
 from annstudio.ui.state import jobs
 from annstudio.ui.teaching.coach_bar import CoachBar
@@ -124,3 +125,37 @@ def test_a_step_keeps_the_learners_own_runs_and_draws_just_those_it_speaks_of(wi
     key = dict(page.learning.curves.key.entries)
     assert (len(key), key["My first try"]) == (2, document.run_tints[one_neuron.id])
     assert document.runs[0] is mine
+
+
+def test_a_goal_stays_met_when_the_next_step_has_the_students_design(window, press):
+    page, document = opened(window, lesson_project("10-penguins", 3)), window.document
+    reader = page.lesson.reader
+    press(reader.page)
+    assert window.page_name == "data"
+    document.edit("Mine", edits.with_design(document.project, document.project.lesson.steps[4].setup.design))
+    press(window.notice.buttons["Back to the lesson"])
+    for button in (reader.go, reader.next, reader.next):
+        press(button)
+    assert reader.text.text().endswith("Goals met: 1 of 1.")
+
+
+def test_each_step_finds_its_view_and_its_control(window):
+    page = opened(window, toy_project("or"))
+    for name, lesson in LESSONS.items():
+        window.document.open(project := lesson_project(name))
+        for place, step in enumerate(lesson.steps):
+            window.document.edit("Go", at_step(project, place))
+            ring = page.lesson.guide.stage.ring
+            assert page.view == step.view and (not step.control or ring.target.isVisible()), (name, place)
+
+
+def test_the_last_step_of_backpropagation_trains_after_an_update_is_applied(qtbot, window, press):
+    page = opened(window, lesson_project("3-backpropagation", 3))
+    reader, apply = page.lesson.reader, page.neurons.panel.next
+    qtbot.waitUntil(lambda: page.neurons.panel.working is not None)
+    while not apply.isVisible():
+        press(reader.next)
+    press(apply)
+    press(reader.stepper.pieces[4])
+    press(reader.go)
+    assert reader.outcome.isVisible()

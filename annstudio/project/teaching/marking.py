@@ -49,7 +49,14 @@ def judged(step: Step, run: Run | None) -> Attempt:
         return Attempt(None, [Check(words) for words in wanted.values()])
     found = _measures(run)
     checks = [Check(words, *_compared(name, getattr(goal, name), found.get(name))) for name, words in wanted.items()]
-    return Attempt(run, checks + [Check(rule, met=False) for rule in _broken_rules(step, goal, run.design)])
+    return Attempt(run, checks + [Check(rule, met=False) for rule in _broken_rules(step, goal, run)])
+
+
+def completes(step: Step, run: Run) -> bool:
+    """Whether it is the step's own run, at its end. One that goes on until it is stopped ends anywhere, anyhow."""
+    if step.setup.settings.epochs is None:
+        return run.has_problem_of(step.setup) and run.design.network.unnamed() == step.setup.network.unnamed()
+    return run.finished and run.is_current(step.setup)
 
 
 def is_attempt(step: Step, run: Run) -> bool:
@@ -173,9 +180,11 @@ def _hidden_widths(graph: Graph) -> list[int]:
     return [step.output.shape.channels for step in mixing if step.owner != OUTPUT]
 
 
-def _broken_rules(step: Step, goal: Goal, design: Design) -> Iterator[str]:
+def _broken_rules(step: Step, goal: Goal, run: Run) -> Iterator[str]:
     """What would make the task an easier one than was set."""
-    given = step.setup.design
+    design, given = run.design, step.setup.design
+    if not run.has_problem_of(step.setup):
+        yield "The step’s own data and target"
     if goal.inputs is None and not {c.name for c in design.inputs} <= {c.name for c in given.inputs}:
         yield "Only the inputs that the step gives"
     if _test_of(design) != _test_of(given):

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from annstudio.progress import Progress, portion
 from annstudio.project.project import Project
 from annstudio.project.runs import Run
-from annstudio.project.teaching.marking import is_attempt
+from annstudio.project.teaching.marking import completes, is_attempt
 from annstudio.project.teaching.script import Scene, Script
 from annstudio.project.teaching.steps import Lesson, at_step, begun, is_set_up, lesson_of
 from annstudio.ui.state.document import Document
@@ -40,7 +40,7 @@ class Guide(QObject):
         super().__init__(document)
         self._document, self.stage = document, stage
         self._shown: object = None
-        self.preparing = False
+        self.preparing = self._was_busy = False
         document.opened.connect(self._forget)
         document.lesson_wanted.connect(self.write)
         document.trainer.state_changed.connect(self._name_run)
@@ -66,8 +66,8 @@ class Guide(QObject):
 
     def run_of(self, place: int) -> Run | None:
         """The latest that was trained to its end from a step's own setup."""
-        setup = lesson_of(self.project).steps[place].setup
-        return next((run for run in reversed(self._document.runs) if run.finished and run.is_current(setup)), None)
+        step = lesson_of(self.project).steps[place]
+        return next((run for run in reversed(self._document.runs) if completes(step, run)), None)
 
     def compared_runs(self) -> list[Run] | None:
         """Those that the step speaks of, or the tries at its goal. None where any run may be drawn."""
@@ -159,10 +159,12 @@ class Guide(QObject):
         self._shown = None
 
     def _name_run(self) -> None:
-        lesson, run = self.lesson, self._document.trainer.shown_run
-        if not (lesson and run and not run.lesson and lesson.mode != "writing" and lesson.step.script.has_run):
+        """Only as it ends: the run that met a goal stays the student's, even if a later step has its design."""
+        trainer = self._document.trainer
+        lesson, run, was_busy, self._was_busy = self.lesson, trainer.shown_run, self._was_busy, trainer.busy
+        if not (was_busy and lesson and run and not run.lesson and lesson.mode != "writing" and not lesson.is_over):
             return
-        if run.finished and run.is_current(lesson.step.setup) and not lesson.is_over:
+        if lesson.step.script.has_run and completes(lesson.step, run):
             name = lesson.run_name(lesson.place)
             self._document.update_run(run.id, name=run.name or name, lesson=name)
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from annstudio.project.teaching.lessons import LESSONS, lesson_after
-from annstudio.project.teaching.marking import best_attempt, is_attempt, judged, marks, standing_of, tally
+from annstudio.project.teaching.marking import best_attempt, completes, judged, marks, standing_of, tally
 from annstudio.project.teaching.script import LONGEST_LINE
 from annstudio.project.teaching.steps import Answer, Lesson, is_set_up, lesson_of, with_answer, with_lesson
 from annstudio.ui import theme
@@ -90,12 +90,13 @@ class LessonReader(Box):
         run = trainer.shown_run
         if script.goal:
             best = best_attempt(step, document.runs)
-            latest = next(reversed(document.runs), None) if script.goal.by_hand else run
-            self.goal.fill(judged(step, latest) if latest and is_attempt(step, latest) and not best.met else best)
-            done = has_ended = best.met
+            own = (each for each in reversed(document.runs) if not each.lesson and each.is_current(self._guide.project))
+            latest = next(own, None)
+            self.goal.fill(judged(step, latest) if latest and not best.met else best)
+            done, has_ended = best.met, best.run is not None
             self.go.set_face(*(("Check", "check-bold") if script.goal.by_hand else ("Train", "play-fill")))
         else:
-            is_shown = bool(run and run.finished and run.is_current(step.setup))
+            is_shown = bool(run and completes(step, run))
             done = not script.trains or is_shown or self._blew_up is step.setup
             has_ended = done or bool(self._guide.run_of(lesson.place))
             self.go.set_face("Try it", "play-fill")
