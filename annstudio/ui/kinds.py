@@ -20,6 +20,7 @@ class TaskViews(NamedTuple):
     curves: str  # their title
     worst: str = ""  # the caption of the worst rows
     poor: str = "no better than guessing"
+    goals: tuple[str, ...] = ()  # the scores that a lesson's goal can ask for
 
 
 DATA_VIEWS = {
@@ -36,11 +37,16 @@ TASK_VIEWS = {
         ("loss", "accuracy"),
         "Learning",
         "The mistakes that it was surest of. Check these rows: their labels may be wrong.",
+        goals=("accuracy",),
     ),
     "numbers": TaskViews(
-        "numbers", ("loss",), "Loss", "The largest errors come first. They are often slips in the data itself."
+        "numbers",
+        ("loss",),
+        "Loss",
+        "The largest errors come first. They are often slips in the data itself.",
+        goals=("error", "r2"),
     ),
     "mixed": TaskViews("", ("loss",), "Loss"),  # each of its parts has answers of its own kind
     "unusual": TaskViews("unusual", ("loss",), "Loss"),
-    "forecasts": TaskViews("forecasts", ("loss",), "Loss", poor="no better than repeating the past"),
+    "forecasts": TaskViews("forecasts", ("loss",), "Loss", poor="no better than repeating the past", goals=("error",)),
 }

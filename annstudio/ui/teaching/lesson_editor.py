@@ -11,6 +11,7 @@ from annstudio.project.teaching.marking import faults
 from annstudio.project.teaching.script import LONGEST_LINE, MOST_BESIDE, Goal, Question
 from annstudio.project.teaching.steps import Lesson, lesson_of
 from annstudio.ui import theme
+from annstudio.ui.kinds import TASK_VIEWS
 from annstudio.ui.state.document import Document
 from annstudio.ui.storage.files import files_of
 from annstudio.ui.teaching.cards import Writing, scroll_to
@@ -126,10 +127,8 @@ class LessonEditor(Box):
     def _scores(self) -> tuple[str, ...]:
         """Those that a run on this data has."""
         fitted = self._document.preprocessing
-        kind, targets = (fitted.task.kind, len(fitted.task.targets)) if fitted else ("", 0)
-        return {"classes": ("accuracy",), "numbers": ("error", "r2")[targets > 1 :], "forecasts": ("error",)}.get(
-            kind, ()
-        )
+        scores = TASK_VIEWS[fitted.task.kind].goals if fitted else ()
+        return tuple(name for name in scores if name != "error" or (fitted and len(fitted.task.targets) == 1))
 
     def _add_question(self) -> None:
         self._edit("question", Question(choices=("", "")))

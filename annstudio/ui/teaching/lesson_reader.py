@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from annstudio.project.teaching.lessons import LESSONS, lesson_after
 from annstudio.project.teaching.marking import best_attempt, completes, judged, marks, standing_of, tally
 from annstudio.project.teaching.script import LONGEST_LINE
-from annstudio.project.teaching.steps import Answer, Lesson, is_set_up, lesson_of, with_answer, with_lesson
+from annstudio.project.teaching.steps import Answer, Lesson, Step, is_set_up, lesson_of, with_answer, with_lesson
 from annstudio.ui import theme
 from annstudio.ui.state.document import Document
 from annstudio.ui.storage.files import files_of
@@ -69,54 +69,58 @@ class LessonReader(Box):
         self.text.setVisible(bool(self.text.text()))
         for part in (self.page, self.goal, self._card, self.question, self._ending, self.go):
             part.setVisible(part in shown)
-        seen: dict[QWidget, object] = {
-            self._card: self._card in shown,
-            self.question: self.question in shown,
-            self.goal: self.goal.title.text(),
-        }
-        seen[self.question.verdict] = len(lesson.step.answers) * bool(self.question.verdict.isVisibleTo(self))
+        self._show_what_is_new(lesson)
+
+    def _show_what_is_new(self, lesson: Lesson) -> None:
+        seen: dict[QWidget, object] = {self._card: True, self.question: True, self.goal: self.goal.title.text()}
+        seen[self.question.verdict] = len(lesson.step.answers)
+        seen = {part: state for part, state in seen.items() if part.isVisibleTo(self)}
         if lesson.place != self._place:
             scroll_to(self._words, None)
-        elif fresh := next((part for part, state in seen.items() if state and state != self._seen.get(part)), None):
+        elif fresh := next((part for part, state in seen.items() if state != self._seen.get(part)), None):
             scroll_to(self._words, fresh)
         self._place, self._seen = lesson.place, seen
 
     def _fill_step(self, lesson: Lesson) -> list[QWidget]:
-        document, step, script, trainer = self._document, lesson.step, lesson.step.script, self._document.trainer
+        step, script, question = lesson.step, lesson.step.script, lesson.step.script.question
         self.title.setText(lesson.title_of(lesson.place))
         self.text.setText(script.text)
         self.outcome.setText(script.outcome)
         self.page.set_face(f"Open {(script.page or '').title()}", "arrow-square-out")
-        run = trainer.shown_run
-        if script.goal:
-            best = best_attempt(step, document.runs)
-            own = (each for each in reversed(document.runs) if not each.lesson and each.is_current(self._guide.project))
-            latest = next(own, None)
-            self.goal.fill(judged(step, latest) if latest and not best.met else best)
-            done, has_ended = best.met, best.run is not None
-            self.go.set_face(*(("Check", "check-bold") if script.goal.by_hand else ("Train", "play-fill")))
-        else:
-            is_shown = bool(run and completes(step, run))
-            done = not script.trains or is_shown or self._blew_up is step.setup
-            has_ended = done or bool(self._guide.run_of(lesson.place))
-            self.go.set_face("Try it", "play-fill")
-        asks = bool(script.question and (script.question.first or has_ended or step.answers))
-        if asks:
+        has_run, done = self._follow_goal(step) if script.goal else self._follow_run(lesson)
+        if asks := question and (question.first or has_run or step.answers):
             self.question.fill(step)
-        self.go.setEnabled(trainer.state in ("idle", "paused") and not self._guide.preparing)
+            self._parts.insertWidget(
+                4 if question and question.first else 5, self.question
+            )  # before the outcome or after
+        self.go.setEnabled(self._document.trainer.state in ("idle", "paused") and not self._guide.preparing)
         self.next.set_face("Next" if lesson.place < len(lesson.steps) - 1 else "Finish")
-        restyle(
-            self.next,
-            "kind",
-            "primary" if done and (not asks or standing_of(step) in ("right", "written")) else "plain",
-        )
+        is_open = asks and standing_of(step) in ("open", "wrong")
+        restyle(self.next, "kind", "primary" if done and not is_open else "plain")
         wanted: dict[QWidget, object] = {
-            self.page: script.page and (has_ended or script.page == "data"),
+            self.page: script.page and (has_run or script.page == "data"),
             self.goal: script.goal,
+            self._card: done and script.outcome,
+            self.question: asks,
+            self.go: not done,
         }
-        wanted |= {self._card: done and script.outcome, self.question: asks, self.go: not done}
-        self._parts.insertWidget(4 if script.question and script.question.first else 5, self.question)
         return [part for part, shown in wanted.items() if shown]
+
+    def _follow_run(self, lesson: Lesson) -> tuple[bool, bool]:
+        """Whether the step has had its run, and whether that is on show."""
+        step, run = lesson.step, self._document.trainer.shown_run
+        self.go.set_face("Try it", "play-fill")
+        done = not step.script.trains or bool(run and completes(step, run)) or self._blew_up is step.setup
+        return done or bool(self._guide.run_of(lesson.place)), done
+
+    def _follow_goal(self, step: Step) -> tuple[bool, bool]:
+        """Whether it has been tried, and whether it is met."""
+        runs, goal = self._document.runs, step.script.goal
+        latest = next((run for run in reversed(runs) if not run.lesson and run.is_current(self._guide.project)), None)
+        best = best_attempt(step, runs)
+        self.goal.fill(judged(step, latest) if latest and not best.met else best)
+        self.go.set_face(*(("Check", "check-bold") if goal and goal.by_hand else ("Train", "play-fill")))
+        return best.run is not None, best.met
 
     def _fill_ending(self, lesson: Lesson) -> list[QWidget]:
         found = list(marks(lesson, self._document.runs))

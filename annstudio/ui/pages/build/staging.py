@@ -72,7 +72,7 @@ class Staging:
 
     def _views(self) -> tuple[str, ...]:
         views = self._page.document.views
-        return (views.first,) if views.first == "forecast" else ("layers", *_VIEWS.get(views.inside, ()))
+        return (views.first,) if views.first == "forecast" else ("layers", *_VIEWS.get(views.inside, (views.inside,)))
 
     def _controls(self) -> dict[str, tuple[str, QWidget]]:
         """Saved lessons hold these names."""

@@ -12,7 +12,7 @@ from annstudio.project.runs import Run
 from annstudio.project.teaching.marking import Mark, marks, tally
 from annstudio.project.teaching.steps import Lesson, lesson_of
 from annstudio.ui.desktop import dialogs
-from annstudio.ui.pages.results.typesetting import KINDS, Parts, heading, paragraph, table, write_report
+from annstudio.ui.pages.results.typesetting import KINDS, Parts, heading, paragraph, write_report
 from annstudio.ui.state.document import Document
 
 
@@ -41,10 +41,13 @@ def lesson_parts(project: Project, runs: Sequence[Run]) -> Parts:
 
 def _marked(lesson: Lesson, mark: Mark) -> Parts:
     title = f"Step {mark.place + 1}. {lesson.steps[mark.place].script.title}".strip(". ")
-    cells = [[mark.kind.title(), mark.asked], ["Their answer" if mark.kind == "question" else "Their run", mark.given]]
+    lines = {mark.kind.title(): mark.asked, "Answer" if mark.kind == "question" else "Result": mark.given}
     if run := mark.run:
         findings, given = run.model.findings, described(lesson.steps[mark.place].setup.design)
         changes = [f"{name}: {value}" for name, value in described(run.design).items() if given.get(name) != value]
-        cells += [["Score", f"{findings.summary}, on {findings.source}"], ["They changed", "; ".join(changes)]]
-        cells += [["Caution", str(caution)] for caution in findings.cautions]
-    return [heading(title, mark.remark), table([[], *(line for line in cells if line[1])])]
+        lines |= {"Score": f"{findings.summary}, on {findings.source}", "Changed": "; ".join(changes)}
+        lines["Cautions"] = " ".join(map(str, findings.cautions))
+    return [
+        heading(title, mark.remark),
+        *(f"<p><b>{name}</b> · {escape(text)}</p>" for name, text in lines.items() if text),
+    ]
