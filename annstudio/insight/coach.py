@@ -8,17 +8,19 @@ from typing import Literal
 
 import numpy as np
 
+from annstudio.data.table_inputs import TableInputs
 from annstudio.facts import Fact, fact
 from annstudio.insight import remedies
 from annstudio.insight.remedies import Remedy
 from annstudio.insight.symptoms import Symptoms, recent
 from annstudio.insight.vitals import vitals
-from annstudio.network.network import OUTPUT
+from annstudio.network.network import INPUT, OUTPUT, Network
+from annstudio.training.learner import ClassObjective, Objective
 from annstudio.training.losses import PerceptronRule
 from annstudio.training.settings import Settings
 from annstudio.training.training import Snapshot
 
-Ailment = Literal["rate_too_high", "rate_too_low", "dead", "vanishing", "overfitting", "underfitting"]
+Ailment = Literal["rate_too_high", "rate_too_low", "dead", "unscaled", "vanishing", "overfitting", "underfitting"]
 
 _LEARNED = 0.15  # below this loss, whatever else is odd about a run has done it no harm
 _STUCK = 0.7
@@ -28,6 +30,7 @@ _L1 = 0.01  # enough to silence the inputs that only help it to memorise
 _STILL_FALLING = 0.1
 _SETTLING_STEPS = 500  # in fewer, a flat loss may only be the slow start that most networks have
 _FEWEST_POINTS = 5
+_LARGE = 20  # for a number that goes in or out unscaled
 _MANY_DEAD = 0.1  # the share of a layer that is worth a word
 _OPEN_ENDED_EPOCHS = 200  # stands in for the plan of a run that goes on until it is stopped
 
@@ -53,8 +56,8 @@ def diagnose(symptoms: Symptoms) -> list[Diagnosis]:
     """At most one thing that keeps the run from learning, since the rest follow from it, and then overfitting."""
     if too_early(symptoms):
         return []
-    causes = (_dead, _rate_too_high, _vanishing, _rate_too_low, _underfitting) if symptoms.loss > _LEARNED else ()
-    cause = next(filter(None, (look(symptoms) for look in causes)), None)
+    causes = _unscaled, _dead, _rate_too_high, _vanishing, _rate_too_low, _underfitting
+    cause = next(filter(None, (look(symptoms) for look in causes if symptoms.loss > _LEARNED)), None)
     return [cause] if cause else list(filter(None, [_overfitting(symptoms)]))
 
 
@@ -84,6 +87,21 @@ def reassurance(symptoms: Symptoms, shown: Snapshot) -> str:
 def diverged(settings: Settings) -> Diagnosis:
     """For a run that raised `Diverged`."""
     return Diagnosis("rate_too_high", fact("diagnosis.diverged"), remedies.lower_rate(settings))
+
+
+def unscaled(network: Network, objective: Objective) -> Diagnosis | None:
+    """The likeliest cause of any trouble, if large numbers are taken as they are."""
+    inputs = objective.inputs
+    if network.input.scaled or not isinstance(inputs, TableInputs):
+        return None
+    numbers = inputs.plain, np.zeros(1) if isinstance(objective, ClassObjective) else np.nan_to_num(objective.targets)
+    largest = max(float(np.abs(each).max(initial=0)) for each in numbers)
+    found = fact("diagnosis.unscaled", largest=float(f"{largest:.2g}"))
+    return Diagnosis("unscaled", found, remedies.scaling(), INPUT) if largest > _LARGE else None
+
+
+def _unscaled(symptoms: Symptoms) -> Diagnosis | None:
+    return unscaled(symptoms.network, symptoms.objective) if symptoms.loss > _STUCK else None
 
 
 def _share_done(symptoms: Symptoms) -> float:

@@ -21,9 +21,10 @@ from annstudio.ui.neurons.anatomy import Neuron, Weight
 from annstudio.ui.neurons.brush import ERASER
 from annstudio.ui.pages.data.against_target import AgainstTarget
 from annstudio.ui.storage import recovery
+from annstudio.ui.widgets import Button
 from annstudio.workflow import Experiment
 from tests.ui.clipping import clipped
-from tests.ui.gestures import LEFT, settle
+from tests.ui.gestures import LEFT, press, settle
 
 Key = Qt.Key
 HIDDEN = 2
@@ -377,6 +378,18 @@ def test_a_small_networks_weights_are_written_on_its_links_and_scaling_is_a_clic
         assert bench.probe.weights[link.place] == bench.probe.matrices[layer][neuron, source]
     bench.click(bench.diagram, bench.diagram.lanes.lanes[INPUT].switch.center())
     assert bench.probe.responses(INPUT).max() == pytest.approx(6, abs=0.1)
+
+
+@pytest.mark.parametrize("target", ["body_mass_g", "sex"])
+def test_the_textbook_preset_on_large_unscaled_numbers_brings_the_offer_to_scale_them(qtbot, bench, document, target):
+    bench.open(edits.with_targets(document.project, [target]), plain([8]), epochs=30)
+    bench.click(bench.diagram, bench.diagram.lanes.lanes[INPUT].switch.center())
+    bench.click(bench.page.settings.textbook)
+    assert (document.project.settings.members, document.project.settings.optimizer) == (1, "sgd")
+    bench.click(bench.page.bar.train)
+    qtbot.waitUntil(lambda: any(b.text() == "Scale the numbers" for b in bench.page.coach.findChildren(Button)))
+    press(qtbot, bench.page.coach, "Scale the numbers")
+    assert document.project.design.scaled
 
 
 def test_every_wire_of_a_wide_branching_network_is_drawn(bench, document):

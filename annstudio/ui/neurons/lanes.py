@@ -29,8 +29,8 @@ class Sizes(NamedTuple):
     names: tuple[int, int]  # the most room for words at left and right
 
 
-MAPS = Sizes(22, 92, 56, 0, 58, 9, 44, (170, 96))
-NUMBERS = Sizes(60, 96, 46, 92, 100, 76, 22, (130, 76))
+MAPS = Sizes(22, 92, 56, 0, 58, 9, 44, (170, 150))
+NUMBERS = Sizes(60, 96, 46, 92, 100, 76, 22, (170, 150))
 ON_PAPER = 240  # the most room for a name
 
 

@@ -1,115 +1,22 @@
 """A slice through the data along two columns."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 
 from annstudio.data import toys
-from annstudio.data.labels import Label, Lookup
-from annstudio.data.quantities import as_numbers
 from annstudio.engine.activations import Activate
 from annstudio.project.memory import remembered
 from annstudio.project.project import Project
 from annstudio.tasks.classes import Classes
 from annstudio.tasks.mixed import parts_of
+from annstudio.ui.neurons.scales import MOST_BANDS, Chance, Scale, scale_of
 from annstudio.ui.neurons.telling import following, most_telling
-from annstudio.ui.widgets import number
 from annstudio.workflow import Experiment
 
-_MOST_BANDS = 8
-_MARGIN = 0.06
 _MOST_POINTS = 1500  # of each kind, training and validation
 _FINEST, _COARSEST = 72, 12  # cells along a side
 _FINEST_WITH_STEPS, _ALONG_A_LINE = 288, 480  # between cells, a step cannot be placed by interpolating
 _RUG = 0.06  # the height of each class's row of points, under the curves of their probabilities
 _PRODUCTS = 2**25  # what one look at the grid may cost: a few milliseconds
-
-
-@dataclass(frozen=True)
-class Scale:
-    """One side of the plane. A place along it goes from 0 to 1; each label of a category has a band."""
-
-    name: str
-    low: float = 0.0
-    high: float = 1.0
-    labels: tuple[Label, ...] = ()
-    dates: bool = False
-
-    @classmethod
-    def spanning(cls, name: str, low: float, high: float, dates: bool = False) -> "Scale":
-        margin = _MARGIN * (high - low) or 1.0
-        return cls(name, low - margin, high + margin, dates=dates)
-
-    @property
-    def title(self) -> str:
-        return self.name
-
-    def values(self, places: np.ndarray) -> np.ndarray:
-        if self.labels:
-            return np.array(self.labels, object)[(places * len(self.labels)).astype(int).clip(0, len(self.labels) - 1)]
-        return self.low + places * (self.high - self.low)
-
-    def places(self, cells: Any) -> np.ndarray:
-        """NaN for a gap, or for a label that has no band. Points are scattered within their band."""
-        if not self.labels:
-            return (as_numbers(np.asarray(cells)) - self.low) / (self.high - self.low)
-        bands = Lookup(self.labels)(cells)
-        scatter = np.random.default_rng(list(self.name.encode())).uniform(0.2, 0.8, len(bands))
-        return np.where(bands < 0, np.nan, (bands + scatter) / len(self.labels))
-
-    def features(self, places: np.ndarray) -> np.ndarray:
-        """(places, n) for a regression: the places themselves, or a mark for each band."""
-        bands = len(self.labels)
-        return 1.0 * (np.floor(places * bands)[:, None] == np.arange(bands)) if bands else places[:, None]
-
-    def written(self, value: Any) -> str:
-        return str(value if self.labels else np.datetime64(round(value), "D") if self.dates else number(value))
-
-    def ticks(self) -> list[tuple[float, str]]:
-        """Places and their words: the labels, or a few round numbers."""
-        if self.labels:
-            return [((band + 0.5) / len(self.labels), str(label)) for band, label in enumerate(self.labels)]
-        least = (self.high - self.low) / (2.5 if self.dates else 5)
-        step = next(s for m in (1, 2, 5, 10) if (s := m * 10.0 ** np.floor(np.log10(least))) >= least)
-        values = step * np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1)
-        words = [self.written(value) if self.dates else number(value, 6) for value in values]
-        if self.low > 1000 and self.high < 3000:  # these may be years
-            words = [word.replace(",", "") for word in words]
-        return list(zip(self.places(values).tolist(), words, strict=True))
-
-
-@dataclass(frozen=True)
-class Logarithmic(Scale):
-    """For amounts that are mostly small. It is straight from 0 to about `knee`, and its ends are logarithms."""
-
-    knee: float = 1.0
-
-    @property
-    def title(self) -> str:
-        return f"{self.name} (log scale)"
-
-    def values(self, places: np.ndarray) -> np.ndarray:
-        return self.knee * np.sinh(super().values(places)).clip(0)
-
-    def places(self, cells: Any) -> np.ndarray:
-        return super().places(np.arcsinh(as_numbers(np.asarray(cells)) / self.knee))
-
-    def ticks(self) -> list[tuple[float, str]]:
-        """From the top down, as many round numbers as have room."""
-        top, found = self.values(np.ones(1))[0], [(2.0, "")]
-        rounds = np.outer(
-            10.0 ** (np.floor(np.log10(top)) - np.arange(12)), (1,) if self.high - self.low > 5 else (3, 1)
-        ).ravel()
-        for value in (*rounds[(rounds <= top) & (rounds >= self.knee)], 0):
-            if 0 <= (place := float(self.places(value))) < found[-1][0] - 0.2 + 0.1 * (value == 0):
-                found.append((place, number(value)))
-        return found[1:]
-
-
-class Chance(Scale):
-    def ticks(self) -> list[tuple[float, str]]:
-        return [(float(self.places(value)), number(value)) for value in (0, 0.5, 1)]
 
 
 class Plane:
@@ -135,7 +42,7 @@ class Plane:
         cells = {name: dataset.values[text][part][rows] for name, (text, part) in scores.items()}
         scales = _toy_scales(project) or [
             *(Scale.spanning(name, float(own.min()), float(own.max())) for name, own in cells.items()),
-            *(_scale_of(column, dataset.values[column.name][rows], len(columns) > 2) for column in columns),
+            *(scale_of(column, dataset.values[column.name][rows], len(columns) > 2) for column in columns),
         ]
         self.scales, self.line = {scale.name: scale for scale in scales}, len(scales) == 1
         places = {s.name: s.places(cells[s.name] if s.name in cells else dataset.values[s.name][rows]) for s in scales}
@@ -180,7 +87,7 @@ class Plane:
 
     def _most_telling(self, places: dict[str, np.ndarray], truth: np.ndarray) -> list[str]:
         if self.answers.labels:
-            y = 1.0 * (truth[:, None] == np.argsort(-np.bincount(truth))[:_MOST_BANDS])
+            y = 1.0 * (truth[:, None] == np.argsort(-np.bincount(truth))[:MOST_BANDS])
         else:
             y = np.sort(truth).searchsorted(truth)[:, None] / len(truth)
         return most_telling(places, {name: len(scale.labels) for name, scale in self.scales.items()}, y - y.mean(0))
@@ -191,8 +98,8 @@ class Plane:
         if len(labels) == 2:
             scale = Chance.spanning(self.part.task.subjects[1], -_RUG, 1.1)
         elif labels:
-            scale = Chance.spanning("probability", -_RUG * (1.5 + min(len(labels), _MOST_BANDS)), 1.05)
-            heights = -_RUG * (1 + truth % _MOST_BANDS)
+            scale = Chance.spanning("probability", -_RUG * (1.5 + min(len(labels), MOST_BANDS)), 1.05)
+            heights = -_RUG * (1 + truth % MOST_BANDS)
         return scale, scale.places(heights)
 
     def _followers(self, places: dict[str, np.ndarray], across: np.ndarray, up: np.ndarray) -> dict[str, np.ndarray]:
@@ -215,27 +122,6 @@ class Plane:
     def cell(self, across: float, up: float) -> tuple[int, int]:
         rows, columns = self.shape
         return int(np.clip((1 - up) * rows, 0, rows - 1)), int(np.clip(across * columns, 0, columns - 1))
-
-
-def _scale_of(column: Any, cells: Any, may_bend: bool) -> Scale:
-    """The points are not to be pressed into a corner: skewed amounts are spread out, and a few far ones left off.
-
-    A map of all the columns that there are may not bend, since it should show a straight boundary as straight.
-    """
-    if column.field == "label":
-        return Scale(column.name, labels=column.labels[:_MOST_BANDS] or ("",))
-    known = (values := as_numbers(np.asarray(cells)))[np.isfinite(values)]
-    low, middle, high = np.quantile(known, (0.02, 0.5, 0.98)).tolist() if len(known) else (0, 0, 0)
-    levels = np.unique(known) if may_bend and column.field == "number" else known[:0]
-    if len(levels) == 2 and column.whole:
-        return Scale(column.name, labels=tuple(map(int, levels)))
-    if len(levels) > _MOST_BANDS and column.low >= 0 and middle < 0.15 * high:
-        knee = float(np.quantile(known[known > 0], 0.15))
-        low, high = np.arcsinh(np.array([column.low, min(column.high, 10 * high)]) / knee).tolist()
-        return Logarithmic(column.name, low - _MARGIN * (high - low), high + _MARGIN * (high - low), knee=knee)
-    if not 0 < 2.5 * (high - low) < column.high - column.low:
-        low, high = column.low, column.high
-    return Scale.spanning(column.name, low, high, column.field == "date")
 
 
 def _toy_scales(project: Project) -> list[Scale]:

@@ -21,8 +21,9 @@ from annstudio.ui.state.jobs import LatestJob
 from annstudio.ui.state.training_loop import least_seconds
 
 _PACING_SECONDS, _VITALS_FRAMES = 0.5, 14  # between two settings of the frame rate, and two close looks
-_FEWEST_FRAMES, _MOST_FRAMES = 4, 21  # a second
-_WINDOWS_SHARE = 0.11  # of the time. Painting holds Python's lock, so training stands still meanwhile
+_STALE_SECONDS = 1.5  # a longer wait for a frame was a pause
+_FEWEST_FRAMES, _MOST_FRAMES = 2, 21  # a second
+_WINDOWS_SHARE = 0.09  # of the time. Painting holds Python's lock, so training stands still meanwhile
 
 
 class NetworkWatcher(QObject):
@@ -44,6 +45,7 @@ class NetworkWatcher(QObject):
         self.held = False  # the columns that are not on the map stay at their typical values
         self._usual_rate, self._examined_at = document.trainer.frame_rate, 0.0
         self._paced, self._frames = _clocks(), 0  # when the frame rate was last set, and the frames since
+        self._lately = np.zeros(4)  # fading sums of those, in a hurry
         document.opened.connect(self._forget)
         document.changed.connect(self._follow)
         document.trainer.snapshot.connect(self._look)
@@ -172,10 +174,13 @@ class NetworkWatcher(QObject):
 
     def _pace(self) -> None:
         """Asks for as many frames as the window can paint in its share of the time that the program is given."""
-        passed, worked, painted = _clocks() - self._paced + 1e-6
-        share = _WINDOWS_SHARE * min(1, worked / passed) if self.is_hurried() and self._frames > 1 else 0.5
-        self.document.trainer.frame_rate = round(np.clip(share * self._frames / painted, _FEWEST_FRAMES, _MOST_FRAMES))
-        self._paced, self._frames = _clocks(), 0
+        rate, now = _MOST_FRAMES, _clocks()
+        if self.is_hurried() and now[0] - self._paced[0] < _STALE_SECONDS:
+            self._lately = 0.7 * self._lately + (*now - self._paced, self._frames)
+            passed, worked, painted, frames = self._lately
+            rate = round(_WINDOWS_SHARE * min(1, worked / passed) * frames / (painted + 1e-6))
+        self.document.trainer.frame_rate = min(max(rate, _FEWEST_FRAMES), _MOST_FRAMES)
+        self._paced, self._frames = now, 0
 
 
 def _clocks() -> np.ndarray:

@@ -202,7 +202,7 @@ class Working(Row):
         whole = Symbol("L", trace.losses()[self.place])
         for loss, own in self._losses:
             value = loss.per_row(self.outputs(group)[own, None], self.wanted[own, None])[0]
-            part = whole if len(self._losses) == 1 else Symbol(f"L{len(parts) + 1}", value)
+            part = whole if len(self._losses) == 1 else Symbol(f"L[{len(parts) + 1}]", value)
             pairs = [(self._output(group, index), self._target(index)) for index in range(own.start, own.stop)]
             if isinstance(loss, CrossEntropy):
                 output, target = max(pairs, key=lambda pair: pair[1].value)
@@ -215,8 +215,9 @@ class Working(Row):
             parts.append((part,))
         lines += summed(whole, parts, "Σ L", len(parts)) if parts[1:] else []
         task, truth = self.probe.dataset.preprocessing.task, self.probe.dataset.truth[trace.rows[self.place]]
+        scaled = ", with numbers scaled" * (self.probe.project.design.scaled and not task.class_names)
         sentence = (
-            f"The right answer is {task.stated(truth)}, which the network should give as y. The loss L "
+            f"The right answer is {task.stated(truth)}, which the network should give as y{scaled}. The loss L "
             f"({trace.objective.loss.name}) says how far its output ŷ is from that."
         )
         return Explanation("How wrong was it?", sentence, lines + self._mean_loss("", False))

@@ -84,7 +84,12 @@ class CoachBar(Notice):
 
     def _name_divergence(self) -> None:
         if project := self._document.project:
-            self._give(coach.diverged(project.settings))
+            self._give(usual := coach.diverged(project.settings))
+            if not project.design.scaled:
+                self._job.start(
+                    lambda _: coach.unscaled(project.network, Experiment(project).training.objective) or usual,
+                    self._give,
+                )
 
     def _give(self, opinion: Diagnosis | str) -> None:
         if isinstance(opinion, str):

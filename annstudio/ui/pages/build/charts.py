@@ -1,6 +1,5 @@
 """The live plots under the canvas."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -36,7 +35,7 @@ from annstudio.ui.widgets import (
 from annstudio.ui.widgets.sharing import FigureButton
 
 _EARLIER_RUNS = 4
-_YIELDING_SECONDS = 0.2
+_YIELDING_FRAMES = 3  # a chart that yields is drawn in one of so many
 
 
 class Chart(Panel):
@@ -52,7 +51,7 @@ class Chart(Panel):
         parts = strip, self._faces, row(foot, margin=theme.XS) if foot else 0
         super().__init__(column(*parts, gap=0, margin=(theme.S, theme.S, theme.XS, theme.XS), grow=self._faces))
         self.yields: Callable[[], bool] = bool  # whether frames are scarce, and better spent on another view
-        self._drawn_at = 0.0
+        self._frames = 0
         document.trainer.snapshot.connect(self._follow)
 
     def draw(self, snapshot: Snapshot | None) -> bool:
@@ -64,8 +63,8 @@ class Chart(Panel):
             self.show_plot(self.draw(self.document.trainer.latest))
 
     def _follow(self) -> None:
-        if not self.yields() or time.monotonic() - self._drawn_at > _YIELDING_SECONDS:
-            self._drawn_at = time.monotonic()
+        self._frames += 1
+        if not (self.yields() and self._frames % _YIELDING_FRAMES):
             self.redraw()
 
     def show_plot(self, shown: bool) -> None:
@@ -109,6 +108,7 @@ class LearningChart(Chart):
         self.redraw()
 
     def draw(self, snapshot: Snapshot | None) -> bool:
+        self.player.follow()
         if blown := self._blow_up():
             self.curves.set_trace(self._trace(blown, name="Blew up (diverged)"))
         elif snapshot is None:

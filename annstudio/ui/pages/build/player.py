@@ -43,9 +43,8 @@ class Player(MenuButton):
         self._timer.timeout.connect(self._advance)
         curves.dragged.connect(self._drag)
         curves.nudged.connect(self._nudge)
-        self._trainer.snapshot.connect(self._follow)
-        self._trainer.state_changed.connect(self._follow)
-        self._follow()
+        self._trainer.state_changed.connect(self.follow)
+        self.follow()
 
     @property
     def playing(self) -> bool:
@@ -87,7 +86,7 @@ class Player(MenuButton):
         if path := dialogs.file_to_save(self, "Save as an animation", self._document.name, {".gif": "Animated GIF"}):
             self.play(path)
 
-    def _follow(self) -> None:
+    def follow(self) -> None:
         trainer, shown = self._trainer, self._trainer.latest
         self.setEnabled(len(trainer.moments) > 1)
         self.setToolTip(tip(_ABOUT[self.isEnabled()]))
