@@ -15,7 +15,7 @@ from annstudio.project.project import CanvasNote
 from annstudio.ui import theme
 from annstudio.ui.canvas.arrangement import CAPTION, HEIGHT, WIDTH, Places, arranged, reading_order
 from annstudio.ui.canvas.backdrop import Frame, Note
-from annstudio.ui.canvas.card import Card, outline
+from annstudio.ui.canvas.card import Card
 from annstudio.ui.canvas.faces import Face, faces, on_cards
 from annstudio.ui.canvas.wire import Wire
 from annstudio.ui.widgets.picture import Picture
@@ -93,11 +93,12 @@ class Scene(QGraphicsScene):
 
     def _lay_notes(self, places: Places) -> None:
         """Each is beside its card, and moves up or down if it would cover anything."""
-        taken = [outline(self.cards[id].face).translated(*place) for id, place in places.items()]
+        card = QRectF(-WIDTH / 2, -HEIGHT / 2 - 12, WIDTH, HEIGHT + 12)  # with the wire that may skip over it
+        taken = [card.translated(*place) for place in places.values()]
         taken += [frame.caption for frame in self.frames.values()]
         for item in self.notes:
-            card = places.get(self._folding.card(item.note.layer), places[INPUT])
-            item.setPos(QPointF(*card) + QPointF(*item.note.offset))
+            place = places.get(self._folding.card(item.note.layer), places[INPUT])
+            item.setPos(QPointF(*place) + QPointF(*item.note.offset))
             box = item.box
             clear = [y for other in taken for y in (other.bottom() + theme.M, other.top() - theme.M - box.height())]
             for y in sorted((box.top(), *clear), key=lambda y: abs(y - box.top())):
