@@ -10,13 +10,10 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QBoxLayout,
-    QComboBox,
     QHeaderView,
     QLabel,
     QListWidget,
     QScrollArea,
-    QStyle,
-    QStyleOptionComboBox,
     QTabBar,
     QTreeWidget,
     QWidget,
@@ -110,16 +107,12 @@ def _cut_text(widget):
     if isinstance(widget, QLabel) and widget.text():
         plain = widget.textFormat() == Qt.TextFormat.PlainText
         if widget.wordWrap():
-            words = widget.text().replace("-", " ").split() if plain else ()
+            words = QLabel.text(widget).replace("-", " ").replace("\u200b", " ").split() if plain else ()
             wide, high = max(map(metrics.horizontalAdvance, words), default=0), widget.heightForWidth(widget.width())
         else:
             width, (wide, high) = widget.width(), QLabel.sizeHint(widget).toTuple()
     elif isinstance(widget, QTabBar) or (isinstance(widget, QAbstractButton) and widget.text()):
         width, (wide, high) = widget.width(), widget.sizeHint().toTuple()
-    elif isinstance(widget, QComboBox):
-        widget.initStyleOption(option := QStyleOptionComboBox())
-        parts = QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, widget
-        width, wide = widget.style().subControlRect(*parts).width(), metrics.horizontalAdvance(widget.currentText())
     if wide > width + 1:
         return f"is {wide - width} px too narrow"
     return f"is {high - widget.height()} px too low" if high > widget.height() + 2 else None

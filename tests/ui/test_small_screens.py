@@ -42,7 +42,7 @@ KINDS = {
 
 
 def _opened(qtbot, window, project):
-    window.document.open(edits.with_settings(project, project.settings.updated(epochs=1)))
+    window.document.open(edits.with_settings(project, project.settings.updated(epochs=1, members=2)))
     window.document.go("build")
     settle(qtbot)
     return window.page("build")

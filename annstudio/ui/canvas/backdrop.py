@@ -11,6 +11,7 @@ from annstudio.project.project import CanvasNote
 from annstudio.ui import theme
 from annstudio.ui.canvas.arrangement import ACROSS, CAPTION, HEIGHT, WIDTH, Places
 from annstudio.ui.canvas.card import fit_text
+from annstudio.ui.canvas.faces import BLOCK_ICON
 from annstudio.ui.widgets import tip
 
 NOTE_WIDTH = 170
@@ -53,7 +54,8 @@ class Frame(QGraphicsPathItem):
         painter.setPen(QPen(theme.color("accent", 1 if self.chosen else 0.35), 1))
         painter.setBrush(theme.color("accent", 0.12 if self.chosen else 0.06))
         painter.drawPath(self.path())
-        theme.paint_icon(painter, "arrows-in-simple-bold", self.handle.adjusted(4, 4, -4, -4), theme.color("accent"))
+        icon = BLOCK_ICON if theme.is_paper() else "arrows-in-simple-bold"
+        theme.paint_icon(painter, icon, self.handle.adjusted(4, 4, -4, -4), theme.color("accent"))
         words = self.block.name + f"  × {self.block.repeats}" * (self.block.repeats > 1)
         fit_text(painter, words, self.caption.adjusted(CAPTION + 2, 0, 0, 0), "strong", "accent")
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QRectF, QSizeF, Qt, QTimer
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QDialog, QFormLayout, QLineEdit, QPushButton, QWidget
 
@@ -111,7 +111,7 @@ class FigureDialog(QDialog):
         self.setLayout(row(self.preview, Divider(upright=True), side, gap=0, grow=self.preview))
         for button in self.findChildren(QPushButton):
             button.setAutoDefault(False)  # Enter belongs to the fields
-        self.resize(1020, 540)
+        self.resize(QSize(1020, 540).boundedTo(self.screen().availableSize() * 0.95))
 
     def _remembered(self, paper: Paper) -> Paper:
         with suppress(ValueError, KeyError):  # nothing is stored at first

@@ -1,6 +1,7 @@
 """Text that stays text. Qt guesses that anything with a tag in it is rich text, and a column may be called <b>."""
 
 import html
+import re
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -8,6 +9,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from annstudio.ui import theme
 from annstudio.ui.widgets.painting import fill_with
+
+_LONG_NAME = re.compile(r"\w{16,}")
 
 
 class Label(QLabel):
@@ -18,12 +21,23 @@ class Label(QLabel):
     ) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
         self.setText(text)
         self.setFont(theme.font(style, tabular=tabular))
         self.setProperty("tint", tint)
-        self.setWordWrap(wrap)
         if wrap:
             self.setMinimumWidth(1)  # or one long word would widen the window
+
+    def setText(self, text: str) -> None:
+        """A long_name_like_this may wrap too, or its end would be cut off."""
+        self._text = text
+        super().setText(_LONG_NAME.sub(lambda name: name[0].replace("_", "_\u200b"), text) if self.wordWrap() else text)
+
+    def text(self) -> str:
+        return self._text
+
+    def clear(self) -> None:
+        self.setText("")
 
     def set_tint(self, tint: str) -> None:
         restyle(self, "tint", tint)

@@ -30,6 +30,7 @@ from annstudio.ui.widgets import (
     MenuButton,
     Segmented,
     Spare,
+    Wrapping,
     column,
     literal,
     row,
@@ -69,15 +70,8 @@ class OneRow(Box):
         self.figure = MenuButton("Save or copy a figure", self._offer_figures, "icon", "export")
         self.map.map.findChildren(Offer)[0].give_up_corner()
         self._views = stack(self.form, self.map)
-        tools = row(
-            Spare(Label("What if", "heading")),
-            self.subject,
-            None,
-            self.reset,
-            self.form.search,
-            self.view,
-            self.figure,
-        )
+        what = Box(row(Spare(Label("What if", "heading")), self.subject, None))
+        tools = Wrapping(what, Box(row(None, self.reset, self.form.search, self.view, self.figure)), grow=0)
         head = column(tools, self.hint, gap=theme.XS, margin=(theme.L, theme.M, theme.M, theme.S))
         left = Card(column(head, Divider(), self._views, gap=0, grow=self._views))
         self.odd_card = UnusualRow()

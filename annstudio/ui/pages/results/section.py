@@ -9,7 +9,7 @@ from annstudio.project.project import Project
 from annstudio.project.runs import Run
 from annstudio.ui import theme
 from annstudio.ui.state.document import Document
-from annstudio.ui.widgets import Card, Label, column, row
+from annstudio.ui.widgets import Box, Card, Label, Wrapping, column, row
 from annstudio.ui.widgets.sharing import FigureButton
 
 
@@ -18,7 +18,10 @@ class Figure(Card):
 
     def __init__(self, title: str, caption: str, *content: QWidget | QLayout | None, controls: Sequence[QWidget] = ()):
         self.title, self.caption = Label(title, "heading", wrap=True), Label(caption, "small", "muted", wrap=True)
-        top = row(self.title, *controls, grow=self.title)
+        if len(controls) > 1:  # they may need a line of their own
+            top = row(both := Wrapping(self.title, Box(row(None, *controls)), grow=0), grow=both)
+        else:
+            top = row(self.title, *controls, grow=self.title)
         heading = column(top, self.caption, gap=theme.XS)
         super().__init__(
             column(heading, *content, gap=theme.M, margin=theme.L, grow=None if None in content else content[0])
