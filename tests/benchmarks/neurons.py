@@ -1,7 +1,7 @@
 """Frames a second of the neuron view, with its maps, while training. Needs a screen (Xvfb will do).
 
 Training speed is epochs for each second on the wall, and for each second of the whole program's CPU time, which a busy
-computer disturbs less. Each is a share of the same with no window, taken just before and after.
+computer disturbs less. Each is a share of the same with no window, with which it takes turns.
 """
 
 import tempfile
@@ -22,6 +22,8 @@ from annstudio.ui.state import jobs
 from annstudio.workflow import Experiment
 from tests.benchmarks.window import SECONDS, wait
 
+ROUNDS = 3
+
 
 class Frames(QObject):
     """A frame counts only when the diagram is painted with weights that it has not shown before."""
@@ -38,33 +40,34 @@ class Frames(QObject):
         return False
 
 
-def clocks():
-    return np.array([time.perf_counter(), time.process_time()])
-
-
-def headless(project):
-    experiment, began = Experiment(project), clocks()
-    return next(epoch / passed for epoch in experiment if (passed := clocks() - began)[0] > SECONDS / 2)
+def clocks(training):
+    return np.array([training.epoch, time.perf_counter(), time.process_time()])
 
 
 def watched(window, project, speed):
-    """Frames a second, the longest gap between two, the window's own work for each, and epochs a second."""
-    trainer, page = window.document.trainer, window.page("build")
+    """Frames a second, the longest gap between two, the window's own work for each, and the shares of speed."""
+    trainer, page, alone = window.document.trainer, window.page("build"), Experiment(project)
     window.document.open(project)
     window.document.go("build")
     page.show_view("neurons")
     trainer.set_speed(speed)
-    trainer.train()
-    wait(2)  # for the frame rate to settle
-    frames, epoch, work = Frames(page.neurons), trainer.latest.epoch, time.thread_time()
-    began = clocks()
-    wait(SECONDS)
-    passed = clocks() - began
-    count, epochs, work = len(frames.times), trainer.latest.epoch - epoch, time.thread_time() - work
-    page.neurons.diagram.removeEventFilter(frames)
+    live, headless, gaps, work = np.zeros(3), np.zeros(3), [], 0
+    for _ in range(ROUNDS):
+        trainer.train()
+        wait(1.5)  # for the frame rate to settle
+        frames, training = Frames(page.neurons), trainer.experiment.training
+        began, worked = clocks(training), time.thread_time()
+        wait(SECONDS)
+        live, work = live + clocks(training) - began, work + time.thread_time() - worked
+        page.neurons.diagram.removeEventFilter(frames)
+        gaps += np.diff(frames.times).tolist()
+        trainer.pause()
+        wait(0.3)
+        began = clocks(alone.training)
+        headless += next(passed for _ in alone if (passed := clocks(alone.training) - began)[1] > SECONDS)
     trainer.reset()
     jobs.end_all_jobs()
-    return count / SECONDS, np.diff(frames.times).max(), work / count, epochs / passed
+    return 1 / np.mean(gaps), max(gaps), work / (len(gaps) + ROUNDS), live[0] / live[1:] / (headless[0] / headless[1:])
 
 
 def main():
@@ -89,8 +92,7 @@ def main():
         ):
             project = edits.with_settings(project, project.settings.updated(epochs=None))
             window.resize(*size)
-            before, (rate, gap, work, epochs) = headless(project), watched(window, project, speed)
-            shares = 2 * epochs / (before + headless(project))
+            rate, gap, work, shares = watched(window, project, speed)
             share = " | ".join(f"{each:.0%} of headless" if speed == "full" else "held back" for each in shares)
             cells = (name, "{}×{}".format(*size), speed, f"{rate:.1f}", f"{gap * 1e3:.0f} ms", f"{work * 1e3:.0f} ms")
             print(f"| {' | '.join(cells)} | {share} |")

@@ -123,7 +123,7 @@ class Sheet(Box):
             self._tab_to(self._forms[kind])
         self.form = self._forms[kind]
         ends = self._editor.ends
-        idle = kind is Input and ends and ends.input_shape.kind != "features"  # only a table's numbers have ramps
+        idle = kind is Input and ends and (ends.given or ends.input_shape).kind != "features"  # it is all for tables
         for form in self._forms.values():
             form.setVisible(form is self.form and bool(form.editors) and not idle)
         self.form.set_settings(layer)

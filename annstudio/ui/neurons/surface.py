@@ -132,7 +132,9 @@ class Surface:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(frame.adjusted(-0.5, -0.5, 0.5, 0.5))
         across = plane.across.ticks()
-        for place, words in across:
+        widest = max(map(painter.fontMetrics().horizontalAdvance, dict(across).values()), default=0) + theme.XS
+        nearest = np.abs(np.diff(list(dict(across)))).min(initial=1) * frame.width()
+        for place, words in across[:: 1 if plane.across.labels else int(widest / max(1, nearest)) + 1]:
             width = frame.width() / len(across) if plane.across.labels else 90
             write(painter, QRectF(self.pixel(place, 0).x() - width / 2, frame.bottom() + 2, width, 16), words)
         for place, words in plane.up.ticks():
