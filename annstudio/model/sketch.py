@@ -11,7 +11,7 @@ from msgspec import Struct
 from annstudio.archive import require
 
 _ROWS_PER_BYTE, _MOST_BYTES = 16, 1 << 15
-_SURE = 2.8  # standard errors
+_SURE = 3.0  # standard errors
 
 
 class Sketch(Struct, frozen=True):

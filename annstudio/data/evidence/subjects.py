@@ -38,7 +38,7 @@ _SURE = 4.0  # standard errors; high, since every column is tried
 _FEWEST_NAMES = 40  # values of a text column: fewer are the labels of a category, however small the table
 _PERIOD = re.compile(
     r"(19|20)\d\d\W?[qmw]?\d\d?$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|q[1-4]\W"
-    r"|mon|tue|wed|thu|fri|sat|sun",
+    r"|(mon|tue|wed|thu|fri|sat|sun)([a-z]*day|s|rs?)?\.?$",
     re.IGNORECASE,
 )
 

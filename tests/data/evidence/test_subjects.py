@@ -93,7 +93,9 @@ def panel(rng, count=6, steps=12):
     return who, step, pd.DataFrame({"y": 3 * (who % 2) + rng.normal(size=count)[who] + step / 2 + paths})
 
 
-@pytest.mark.parametrize("spell", [words, lambda who: who + 1, lambda who: 2 * who + 301])
+@pytest.mark.parametrize(
+    "spell", [words, lambda who: words(who, "Monkey "), lambda who: who + 1, lambda who: 2 * who + 301]
+)
 def test_the_few_subjects_of_a_panel(rng, spell):
     who, step, frame = panel(rng)
     frame = frame.assign(a=spell(who))
