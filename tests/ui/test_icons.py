@@ -3,10 +3,11 @@ import importlib
 import inspect
 from pathlib import Path
 
-import qtawesome
+from PySide6.QtGui import QFontDatabase
 
 from annstudio import ui
 from annstudio.network.layers import PALETTE, Input, Output
+from annstudio.ui import theme
 
 TAKERS = {"icon": 0, "set_icon": 0, "paint_icon": 1, "set_face": 1, "Glyph": 0}  # where the name is, if not "icon"
 
@@ -32,7 +33,7 @@ def names_in(file):
 
 def exists(name):
     try:
-        return bool(qtawesome.charmap(name if "." in name else f"ph.{name}"))
+        return not theme.icon(name).isNull()
     except KeyError:
         return False
 
@@ -52,3 +53,10 @@ def test_every_icon_that_is_named_exists():
     assert len(names) > 60
     assert not exists("no-such-icon")
     assert [name for name in names if not exists(name)] == []
+
+
+def test_only_the_two_icon_fonts_are_loaded():
+    """QtAwesome loads the others at the moment when, on Windows, it installs them all."""
+    assert exists("play") and exists("mdi6.plus")
+    loaded = {family for number in range(20) for family in QFontDatabase.applicationFontFamilies(number)}
+    assert {family for family in loaded if not family.startswith("Inter")} == {"Phosphor", "Material Design Icons"}

@@ -31,7 +31,7 @@ def install(app: QApplication, mode: Mode = "system") -> None:
     for file in (RESOURCES / "fonts").glob("*.otf"):
         QFontDatabase.addApplicationFont(str(file))
     app.setStyle("Fusion")
-    app.setFont(font())
     app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     app.styleHints().colorSchemeChanged.connect(follow_mode)
     set_mode(mode)
+    app.setFont(font())  # last, since the first style sheet gives menus and lists the system's fonts again

@@ -4,6 +4,7 @@ A name is Phosphor's ("play", "play-fill") or, with a prefix, Material Design's 
 """
 
 from functools import cache
+from pathlib import Path
 
 import qtawesome
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
@@ -12,6 +13,7 @@ from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPainterPath, QP
 from annstudio.ui.theme.colors import Tint, color
 
 _EM = 256
+_FILES = {"ph": "phosphor", "mdi6": "materialdesignicons6-webfont"}
 _BASELINES = {"ph": 1.0, "mdi6": 0.875}  # how far down its square each set sits
 
 
@@ -33,12 +35,21 @@ def paint_icon(painter: QPainter, name: str, box: QRect | QRectF, tint: QColor) 
 
 
 @cache
+def _font(prefix: str) -> qtawesome.IconicFont:
+    """With its folder named. Otherwise QtAwesome loads twelve fonts, and on Windows installs them for good."""
+    folder, stem = Path(qtawesome.__file__).with_name("fonts"), _FILES[prefix]
+    glyphs, names = (next(folder.glob(f"{stem}-*.{suffix}")).name for suffix in ("ttf", "json"))
+    return qtawesome.IconicFont((prefix, glyphs, names, folder))
+
+
+@cache
 def _outline(name: str) -> QPainterPath:
     """The glyph in a unit square."""
     path = QPainterPath()
     path.setFillRule(Qt.FillRule.WindingFill)
     prefix, _, glyph = (name if "." in name else f"ph.{name}").partition(".")
-    path.addText(0, _EM * _BASELINES[prefix], qtawesome.font(prefix, _EM), qtawesome.charmap(f"{prefix}.{glyph}"))
+    font = _font(prefix)
+    path.addText(0, _EM * _BASELINES[prefix], font.font(prefix, _EM), font.charmap[prefix][glyph])
     return QTransform.fromScale(1 / _EM, 1 / _EM).map(path)
 
 
