@@ -1,6 +1,7 @@
 """The command line: arguments and printing only."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ _READING = ("sheet", "header_row", "separator", "encoding", "decimal", "date_ord
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # engine/cores.py cannot keep Apple's BLAS, Accelerate, to one thread. This can, if NumPy has not yet loaded it.
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         if len(arguments) <= 1 and not any(word.startswith("-") or word in _COMMANDS for word in arguments):

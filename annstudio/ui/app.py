@@ -12,20 +12,19 @@ from annstudio.errors import StudioError
 def run(path: Path | None = None) -> int:
     """Shows the window, opens `path` in it, and returns the exit code when it closes."""
     check_libraries()
-    from PySide6.QtWidgets import QApplication
-
     from annstudio.ui import theme
     from annstudio.ui.desktop import preferences
+    from annstudio.ui.desktop.application import Application
     from annstudio.ui.shell import text_size
     from annstudio.ui.shell.window import Window
     from annstudio.ui.state import jobs
 
-    app = QApplication(["annstudio"])
-    app.setApplicationName("ANN Studio")
+    app = Application()
     theme.install(app, preferences.theme_mode())
     jobs.collect_garbage_here(app)
     window = Window()
     sys.excepthook = window.show_unexpected
+    app.file_opened.connect(window.files.open)
     window.show()
     if not text_size.take_over(window):
         window.recovery.offer()
