@@ -14,6 +14,7 @@ from annstudio.project.teaching.script import Goal, Question, Scene
 from annstudio.project.teaching.toys import toy_project
 from annstudio.shipped import SAMPLES
 from annstudio.ui.state import jobs
+from tests.ui.clipping import clipped
 
 TAGGED = "<b>Bold</b> & <img src=x>"
 
@@ -179,3 +180,14 @@ def test_a_step_that_trains_until_it_is_stopped_goes_on_to_its_question(qtbot, w
     qtbot.keyClicks(reader.question.words, "Because")
     press(reader.next)
     assert window.document.project.lesson.steps[0].answers == ("Because",)
+
+
+def test_the_longest_words_fit_a_small_screen_as_they_are_written_and_read(window, press):
+    line = "Long words " * 18
+    question = Question(line, choices=(line, line.upper()), first=True)
+    reader = taking(window, toy_project("circle"), title=line, question=question, goal=Goal(0.9, neurons=4))
+    window.document.edit("Name", steps.with_lesson(window.document.project, title=line[:80]))
+    assert not clipped(window)
+    window.write_lesson()
+    press(window.page("build").lesson.editor.more.button)
+    assert not reader.isVisible() and not clipped(window)
