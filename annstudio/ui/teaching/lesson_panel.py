@@ -1,8 +1,5 @@
 """A lesson beside the canvas, as it is taken or as it is written."""
 
-from PySide6.QtCore import Signal
-
-from annstudio.project.runs import Run
 from annstudio.ui.state.document import Document
 from annstudio.ui.teaching.guide import Guide, Stage
 from annstudio.ui.teaching.lesson_editor import LessonEditor
@@ -11,20 +8,14 @@ from annstudio.ui.widgets import Panel, column
 
 
 class LessonPanel(Panel):
-    view_wanted = Signal()
-
     def __init__(self, document: Document, stage: Stage) -> None:
-        self._document, self.guide = document, Guide(document, stage)
+        self.guide = Guide(document, stage)
         self.reader, self.editor = LessonReader(document, self.guide), LessonEditor(document, self.guide)
         super().__init__(column(self.reader, self.editor, gap=0))
         self.setMinimumWidth(290)
         self.setAccessibleName("Lesson")
         for signal in (document.changed, document.runs_changed, document.trainer.state_changed, self.guide.moved):
             signal.connect(self.refresh)
-        self.guide.moved.connect(self.view_wanted)
-
-    def compared_runs(self) -> list[Run] | None:
-        return self.guide.compared_runs()
 
     def refresh(self) -> None:
         if lesson := self.guide.lesson:

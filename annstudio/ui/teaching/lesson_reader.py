@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from textwrap import shorten
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -157,7 +158,7 @@ class LessonReader(Box):
         """The step's words go along."""
         script, document = lesson_of(self._guide.project).step.script, self._document
         document.go(script.page or "build")
-        words = script.question.text if script.question else script.title
+        words = shorten(script.question.text if script.question else script.text, LONGEST_LINE, placeholder="…")
         document.say(words or "Lesson", "info", {"Back to the lesson": partial(document.go, "build")})
 
     def _answer(self, answer: Answer) -> None:

@@ -17,7 +17,7 @@ from annstudio.ui.kinds import TASK_VIEWS
 from annstudio.ui.pages.build.player import Player
 from annstudio.ui.plots import Curves, Heatmap, Plot, Trace
 from annstudio.ui.state.document import Document
-from annstudio.ui.teaching.lesson_panel import LessonPanel
+from annstudio.ui.teaching.guide import Guide
 from annstudio.ui.widgets import (
     Box,
     Button,
@@ -76,8 +76,8 @@ class Chart(Panel):
 
 
 class LearningChart(Chart):
-    def __init__(self, document: Document, lesson: LessonPanel) -> None:
-        self._lesson = lesson
+    def __init__(self, document: Document, guide: Guide) -> None:
+        self._guide = guide
         self.curves = Curves("Learning curves")
         self.measure = Segmented({"loss": "Loss", "accuracy": "Accuracy"}, "Measure")
         self.log = Button("Log", self.refresh, "quiet", help="A logarithmic scale, which shows small losses clearly")
@@ -90,7 +90,7 @@ class LearningChart(Chart):
         document.trainer.diverged.connect(self._show_blow_up)
         self.measure.chosen.connect(self.refresh)
         document.trainer.state_changed.connect(self.refresh)
-        lesson.view_wanted.connect(self.refresh)
+        guide.moved.connect(self.refresh)
 
     def refresh(self) -> None:
         fitted = self.document.preprocessing
@@ -133,7 +133,7 @@ class LearningChart(Chart):
 
     def _earlier_runs(self) -> list[Run]:
         document, project = self.document, self.document.project
-        runs = self._lesson.compared_runs()
+        runs = self._guide.compared_runs()
         if runs is None:
             runs = [run for run in document.runs if project and run.has_problem_of(project)]
         return [run for run in runs if run.id != document.trainer.shown_id][-_EARLIER_RUNS:]

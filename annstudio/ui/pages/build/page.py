@@ -43,7 +43,7 @@ class BuildPage(Page):
         self.map, self.axes = MapPanel(self.neurons.watcher), AxesChooser(self.neurons.watcher)
         self.side_map = MapPanel(self.neurons.watcher)  # while the working of Follow one row has the charts' room
         self.toy_controls, self.lesson = ToyControls(document), LessonPanel(document, Staging(self))
-        self.learning, self.weights = LearningChart(document, self.lesson), WeightsChart(document)
+        self.learning, self.weights = LearningChart(document, self.lesson.guide), WeightsChart(document)
         self.forecast = ForecastChart(document)
         self.layer_map, self.landscape = LayerMap(document), Landscape(document)
         self.switch = Segmented(_VIEWS, "View")
