@@ -159,3 +159,5 @@ def test_the_last_step_of_backpropagation_trains_after_an_update_is_applied(qtbo
     press(reader.stepper.pieces[4])
     press(reader.go)
     assert reader.outcome.isVisible()
+    press(reader.stepper.pieces[0])
+    assert window.document.runs and window.document.trainer.untrained

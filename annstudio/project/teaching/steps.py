@@ -50,6 +50,16 @@ class Lesson:
         earlier = [at for at, step in steps if step.script.has_run and step.setup.settings.epochs]
         return earlier[::-1][: self.step.script.beside][::-1]
 
+    @property
+    def is_untrained(self) -> bool:
+        """Whether this step speaks of starting weights: neither it nor one before it trains its network."""
+        alike = (step for step in self.steps[: self.place + 1] if is_set_up(step.setup, self.step.setup))
+        return not (self.is_over or any(step.script.trains or step.script.goal for step in alike))
+
+    @property
+    def has_answers(self) -> bool:
+        return any(step.answers for step in self.steps)
+
     def title_of(self, place: int) -> str:
         return self.steps[place].script.title or f"Step {place + 1}"
 

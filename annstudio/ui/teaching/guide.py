@@ -86,6 +86,9 @@ class Guide(QObject):
         lesson = self.lesson
         if not (lesson and lesson.mode == "writing"):
             self.edit("Write a lesson", begun, self.stage.scene())
+        if lesson and lesson.mode == "taking" and lesson.has_answers:
+            text = "You are now editing this lesson, so the answers that it held are gone."
+            self._document.say(text, "info", {"Undo": self._document.history.undo})
 
     def go(self, place: int) -> None:
         lesson = lesson_of(self.project)
@@ -108,6 +111,8 @@ class Guide(QObject):
                 document.trainer.forget()
                 learners_own = document.run if document.run and not document.run.lesson else None
                 document.set_runs(document.runs, self.run_of(lesson.place) or learners_own)
+            if lesson.mode != "writing" and lesson.is_untrained:
+                document.trainer.drop_run()
             then()
 
         document.edit_slowly(text, unless_overtaken, arrived)

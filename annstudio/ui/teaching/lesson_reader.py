@@ -175,7 +175,7 @@ class LessonReader(Box):
             self.fill(lesson)
 
     def _leave(self) -> None:
-        answered = any(step.answers for step in lesson_of(self._guide.project).steps)
+        answered = lesson_of(self._guide.project).has_answers
         self._guide.edit("Leave the lesson", replace, lesson=None)
         if answered:
             text = "You have left the lesson, and your answers have gone with it."
