@@ -149,6 +149,7 @@ def test_choosing_a_target_ends_the_search_and_the_methods_tell_of_it():
         (lambda: annstudio.train(people(), unusual=True, threshold=0), "above 0"),
         (lambda: annstudio.train(people(), unusual=True, loss="huber"), "Leave the loss automatic"),
         (lambda: annstudio.train(pd.DataFrame({"said": chatter(60)}), unusual=True), "at least one column"),
+        (lambda: annstudio.train(people(), unusual=True, start=run().model), "from random weights"),
         (lambda: run().model.check(people()), "no true answers"),
         (lambda: run().model.optimise("min"), "no goal"),
     ],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial as call
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 import numpy as np
 
@@ -33,16 +33,23 @@ class Compare(Operation):
         apart, squares = at.scratch("apart", at.x.shape), at.scratch("squares", at.x.shape)
         yield call(np.subtract, at.x, at.inputs[1].data, apart)
         yield call(np.square, apart, squares)
-        yield call(np.add.reduceat, squares, np.array(self.starts), 1, None, at.y)
-        yield call(np.multiply, at.y, np.array(self.weights, at.y.dtype)[:, None], at.y)
+        singles, weights, sums = self._weighing(at, 1)
+        yield call(np.multiply, squares[:, :singles], weights, at.y[:, :singles])
+        yield call(np.matmul, sums, squares[:, singles:], at.y[:, singles:])
 
     def backward(self, at: Site) -> Iterator[Call]:
-        slopes, owners = at.scratch("slopes"), np.repeat(np.arange(len(self.sizes)), self.sizes)
-        yield call(np.multiply, at.dy, 2 * np.array(self.weights, at.y.dtype)[:, None], slopes)
-        yield call(slopes.take, owners, 1, at.scratch("squares"), "clip")
-        yield call(np.multiply, at.scratch("squares"), at.scratch("apart"), at.dx)
+        singles, weights, sums = self._weighing(at, 2)
+        yield call(np.multiply, at.dy[:, :singles], weights, at.dx[:, :singles])
+        yield call(np.matmul if len(sums) > 1 else np.multiply, sums.T, at.dy[:, singles:], at.dx[:, singles:])
+        yield call(np.multiply, at.dx, at.scratch("apart"), at.dx)
         if given := at.input_gradients[1]:
             yield call(np.negative, at.dx, given.data)
+
+    def _weighing(self, at: Site, factor: float) -> tuple[int, np.ndarray, np.ndarray]:
+        """How many stretches of one come first, as a table's numbers do; their weights; and a matrix for the rest."""
+        singles = len([*takewhile(lambda size: size == 1, self.sizes[:-1])])
+        weights = factor * np.array(self.weights, at.y.dtype)
+        return singles, weights[:singles, None], np.diag(weights[singles:]).repeat(self.sizes[singles:], 1)
 
 
 @dataclass(frozen=True)

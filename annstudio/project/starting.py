@@ -16,7 +16,7 @@ from annstudio.project.project import Project
 from annstudio.project.runs import Run
 from annstudio.project.sources import recommended, source_of
 from annstudio.project.start import Start
-from annstudio.project.unseen import NO_FORECASTS, fair_split
+from annstudio.project.unseen import NO_AUTOENCODERS, NO_FORECASTS, fair_split
 from annstudio.tasks.task import Task
 from annstudio.training.state import State
 
@@ -77,6 +77,8 @@ def carried(project: Project, fitted: Preprocessing, graph: Graph, state: State)
 def _with_start(project: Project, start: Start) -> Project:
     if project.design.forecast or start.model.encoder.kind == "series":
         raise StudioError(NO_FORECASTS)
+    if project.design.unusual or not start.model.task.targets:
+        raise StudioError(NO_AUTOENCODERS)
     if bool(start.model.encoder.columns) != (source_of(project).gives == "features"):
         raise StudioError(f"“{start.name}” takes {start.model.encoder.takes}, so it cannot be the start for this data.")
     return replace(project, design=structs.replace(project.design, start=start))

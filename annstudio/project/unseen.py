@@ -21,6 +21,7 @@ from annstudio.tasks.task import Task
 from annstudio.training.learner import SPLIT_STREAM
 
 NO_FORECASTS = "A forecast must start from random weights, or its backtests would know what came next."
+NO_AUTOENCODERS = "Finding unusual rows starts from random weights, so that each is ranked by a copy that never saw it."
 _WAYS_OUT = "Start from random weights, or add rows that it has not seen as a test file."
 
 
@@ -28,6 +29,8 @@ def fair_split(project: Project, split: Split, task: Task) -> Split:
     """Rows that were learned before are still trained on."""
     if project.design.start and project.design.forecast:
         raise StudioError(NO_FORECASTS)
+    if project.design.start and project.design.unusual:
+        raise StudioError(NO_AUTOENCODERS)
     if not (start := project.design.start) or not (len(split.test) or len(split.validation[0])):
         return split
     groups, settings = source_of(project).groups(), project.settings

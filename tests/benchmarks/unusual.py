@@ -21,7 +21,7 @@ from annstudio.options import project_from
 from annstudio.workflow import train_project
 from tests.benchmarks.tables import Entry
 
-SHARE, MOST_ROWS, DRAWS = 0.03, 2000, 4
+SHARE, MOST_ROWS, DRAWS = 0.03, 2000, 12
 
 # The recipe was chosen on these.
 DESIGN = [

@@ -31,10 +31,10 @@ def forward(graph):
 
 def test_each_stretch_gives_its_weighted_squared_error_and_the_right_gradient():
     graph = Graph(Value(0, Features(4)))
-    graph.apply(Compare((1, 3), (1.0, 5.0)), graph.apply(Affine(4), graph.input), graph.input)
+    graph.apply(Compare((1, 2, 1), (2.0, 5.0, 1.0)), graph.apply(Affine(4), graph.input), graph.input)
     rebuilt, given, errors = forward(graph)
     squares = np.square(rebuilt - given)
-    np.testing.assert_allclose(errors, [squares[0], 5 * squares[1:].sum(0)], rtol=1e-5)
+    np.testing.assert_allclose(errors, [2 * squares[0], 5 * squares[1:3].sum(0), squares[3]], rtol=1e-5)
     check_gradients(graph)
 
 

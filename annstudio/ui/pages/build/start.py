@@ -31,13 +31,13 @@ class StartChoice(Box):
         if not project:
             return
         start, analysis = project.design.start, document.analysis
-        runs = {run.id: document.title_of(run) for run in reversed(document.runs)}
+        runs = {run.id: document.title_of(run) for run in reversed(document.runs) if run.design.targets}
         chosen = next((r.id for r in document.runs if start and r.model.findings is start.record.findings), IN_USE)
         own = {IN_USE: start.name} if start and chosen == IN_USE else {}
         self.choice.set_choices({RANDOM: "Random", **own, **runs, FROM_FILE: "Saved model…"})
         self.choice.set_value(chosen if start else RANDOM)
         taken = project.lesson and project.lesson.mode != "writing"
-        shown = bool(start) or not (project.design.forecast or taken)
+        shown = bool(start) or not (project.design.forecast or project.design.unusual or taken)
         if self.parent() or not shown:  # showing a widget that has no parent yet would open a window
             self.setVisible(shown)
         self.setEnabled(document.trainer.state != "training")

@@ -62,7 +62,7 @@ class ModelPage(Page):
         if not (model := self.document.model):
             return
         findings = model.findings
-        self.onward.setVisible(DATA_VIEWS[model.encoder.kind].examples != "series")
+        self.onward.setVisible(DATA_VIEWS[model.encoder.kind].examples != "series" and bool(model.task.targets))
         self.title.setText(self.document.name)
         self.about.setText(f"A model that is trained to {model.task.aim}. Its data is not included.")
         self.headline.setText(findings.headline[:1].upper() + findings.headline[1:])
