@@ -22,7 +22,7 @@ BENCHMARKS = [
     "text",
     "pretrained",
 ]
-IN_THE_WINDOW = ["window", "canvas", "neurons", "views", "dragging", "stress"]
+IN_THE_WINDOW = ["features", "window", "canvas", "neurons", "views", "dragging", "stress"]
 
 if __name__ == "__main__":
     failed = []
