@@ -1,5 +1,7 @@
 """Every page, for each kind of data, and every lesson step fits a projector and a screen at 200%."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QMainWindow, QTabBar
@@ -109,8 +111,10 @@ def test_every_lesson_step_fits(qtbot, window, name):
 
 
 def test_each_palette_fits_without_scrolling_and_every_layer_is_in_one(qtbot, window, tmp_path):
-    offered = {}
-    for kind, project in KINDS.items():
+    offered, wide = {}, tmp_path / "wide.csv"
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 100))).add_prefix("x")
+    frame.assign(y=frame.x0 + frame.x1, colour=["red", "blue"] * 30).to_csv(wide, index=False)
+    for kind, project in (KINDS | {"wide": lambda _: edits.new_project(read(wide), ["y"])}).items():
         page = _opened(qtbot, window, project(tmp_path / kind))
         page.show_view("layers")
         page.pretrained.say("The offer of a pretrained network takes two lines.\nThis is the second.")
