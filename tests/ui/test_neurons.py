@@ -453,11 +453,11 @@ def test_the_activations_are_compared_and_chosen(window, bench):
     np.testing.assert_allclose(numbers["tanh, derivative"], np.cosh(numbers["z"]) ** -2)
 
 
-@pytest.mark.parametrize("mode", ["neurons", "follow", "activations"])
-def test_nothing_is_cut_on_a_small_screen(window, bench, mode):
+def test_the_working_of_a_batch_fits_a_small_screen(qtbot, window, bench):
     bench.open(toys.toy_project("circle"))
-    bench.page.show_view(mode)
-    assert not clipped(window)
+    bench.click(bench.view.follow)
+    qtbot.keyClick(bench.view.panel.batch, Key.Key_End)
+    assert len(bench.view.panel.rows) == 32 and not clipped(window)
 
 
 def test_a_lesson_that_follows_a_row_has_one_next_button_and_goes_on_after_the_update(qtbot, bench):

@@ -37,6 +37,7 @@ class MapPanel(Panel):
         self._toolbox = Box(row(*self.tools.values(), gap=0))
         self.options = MenuButton("Map options", self._fill_menu, "icon", "dots-three-bold")
         self.share = FigureButton(self.map, title=self.title.text)
+        self.title.setMinimumHeight(self.share.sizeHint().height())  # so that the map stays put when the buttons go
 
         head = row(self.title, self._toolbox, self.options, self.share, gap=0, grow=self.title)
         top = column(head, self.note, gap=0, margin=(theme.M, theme.XS + 2, theme.S, 0))
@@ -72,16 +73,18 @@ class MapPanel(Panel):
         self._paints = bool(probe and can_paint(probe.project) and not probe.plane.line)
         for button in (self.options, self.share):
             button.setEnabled(probe is not None)
-        self.note.setText(f"Other columns {'stay typical' if self._watcher.held else 'follow these two'}.")
+        self.note.setText(f"Other columns {'stay typical' if self._watcher.held else 'follow these'}.")
         self.note.setVisible(bool(probe and len(probe.plane.scales) > 2))
         self._name()
         if probe and not self._paints:
             self._take(None)
 
     def _name(self) -> None:
-        """A neuron's name needs the brushes' room."""
+        """A neuron's name needs the buttons' room."""
         probe, neuron = self._watcher.probe, self._watcher.neuron
         self._toolbox.setVisible(self._paints and not neuron)
+        for button in (self.options, self.share):
+            button.setVisible(not neuron)
         name = "Map" if self._paints and self.width() < _ROOMY else "Decision map"
         curve = probe and probe.plane.line
         self.title.setText(probe.name(neuron) if probe and neuron else "Fitted curve" if curve else name)

@@ -27,6 +27,7 @@ _BANDS = 4  # on each side of the middle, for numbers shown in steps
 _SHARPEST, _MOST_PLACES = 1000, 2_000_000  # for drawing boundaries: along a side, and over all the classes
 _MOST_CLASSES = 40  # coloured at once: those that come nearest to winning somewhere
 _AXIS, _KEY = 18, 24
+_KEYS = 130  # the width that the validation rows' key and a ramp's two ends need beside its name
 
 
 @dataclass(frozen=True)
@@ -165,7 +166,8 @@ class Surface:
 
     def _paint_key(self, painter: QPainter, box: QRectF) -> None:
         plane, classes = self.probe.plane, self.probe.plane.answers.labels
-        if self.validation and plane.left_out.any():
+        name = 0 if classes or plane.line else painter.fontMetrics().horizontalAdvance(plane.answers.name)
+        if self.validation and plane.left_out.any() and box.width() - name > _KEYS:
             box.adjust(0, 0, -painter.fontMetrics().horizontalAdvance("Validation") - 18, 0)
             ring = theme.color("validation" if plane.line and not classes else "muted")
             paint_dot(painter, QPointF(box.right() + 7, box.center().y()), ring, 3.5, hollow=True)
