@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from annstudio.engine.compare import Compare, ComparePictures
+from annstudio.engine.compare import Compare
 from annstudio.engine.graph import Step
+from annstudio.engine.pictures.compare import ComparePictures
 from annstudio.engine.pictures.shapes import Unflatten
 from annstudio.export.onnx_nodes import Nodes
 

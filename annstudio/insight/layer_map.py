@@ -5,12 +5,13 @@ from math import prod
 
 import numpy as np
 
-from annstudio.engine.compare import Compare, ComparePictures
+from annstudio.engine.compare import Compare
 from annstudio.engine.cores import computing
 from annstudio.engine.evaluator import Inputs, traced
 from annstudio.engine.graph import Graph, Value
 from annstudio.engine.operations import Drop, Jitter
 from annstudio.engine.pictures import Augment
+from annstudio.engine.pictures.compare import ComparePictures
 from annstudio.network.network import INPUT, OUTPUT
 
 _MOST_ROWS, _FEWEST_ROWS = 600, 100

@@ -2,9 +2,10 @@
 
 from math import prod
 
-from annstudio.engine.compare import Compare, ComparePictures
+from annstudio.engine.compare import Compare
 from annstudio.engine.graph import Value
 from annstudio.engine.operations import Affine
+from annstudio.engine.pictures.compare import ComparePictures
 from annstudio.engine.pictures.convolve import Convolve
 from annstudio.engine.pictures.shapes import Flatten
 from annstudio.engine.shapes import Picture

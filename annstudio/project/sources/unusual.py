@@ -13,7 +13,7 @@ from annstudio.data.encodings import ENCODINGS
 from annstudio.data.encodings.number import Number
 from annstudio.data.pictures import FILE, LABEL, Pictures
 from annstudio.data.shaping.made import terms_of
-from annstudio.data.table_encoder import TableEncoder
+from annstudio.data.table_encoder import TableEncoder, budget_for
 from annstudio.engine.terms import evaluate
 from annstudio.errors import StudioError
 from annstudio.facts import Fact, fact
@@ -32,6 +32,7 @@ from annstudio.training.settings import Settings
 FREE_TEXT = "Free text plays no part in finding unusual rows."
 
 _OF_A_LABEL = 5.0  # an input of 0 or 1 varies about this much less than a scaled number does
+_FEWEST_STEPS, _MOST_VALUES = 300, 1e9  # that are rebuilt in a whole run: about a quarter of a minute
 _SIDE = 28  # pixels that are enough to tell what a picture is of
 
 
@@ -53,7 +54,10 @@ class UnusualRows(TableSource):
         """A denoising autoencoder. Many inputs average their noise away, so they are given more."""
         design, rows = self.project.design, len(self.project.data.frame)
         network = Network.chain(Noise(0.8 if len(design.inputs) < 100 else 1.5), Dense(32, "elu"))
-        return replace(design, network=network, settings=_settings(rows, 8 if rows < 20_000 else 4, 0.01, 900))
+        table, most = self.project.data, budget_for(design.inputs, 0).labels
+        inputs = sum(min(table.levels(c.name), most) if ENCODINGS[c.kind].discrete else 1 for c in design.inputs)
+        members = 8 if rows < 20_000 and inputs < 200 else 4
+        return replace(design, network=network, settings=_settings(rows, inputs, members, 0.01, 900))
 
     def examined(self) -> Design:
         def decided(column: Column) -> Column:
@@ -127,8 +131,9 @@ class UnusualPictures(PictureSource):
         network = Network.chain(
             *[Pretrained()] if design.network.is_pretrained else first, Noise(0.7), Dense(48, "silu")
         )
-        rate = 0.005 if format.width * format.height * format.channels < 1000 else 0.002
-        return replace(design, network=network, settings=_settings(len(self.pictures.present), 4, rate, 600))
+        inputs = format.width * format.height * format.channels
+        rate = 0.005 if inputs < 1000 else 0.002
+        return replace(design, network=network, settings=_settings(len(self.pictures.present), inputs, 4, rate, 600))
 
     def examined(self) -> Design:
         return replace(self.project.design, columns=(Column(FILE, "category"), Column(LABEL, "category", "ignored")))
@@ -154,9 +159,10 @@ class UnusualPictures(PictureSource):
         return Unusual((), "picture", (), (Stretch("", size, 1 / size),))
 
 
-def _settings(count: int, members: int, rate: float, steps: float) -> Settings:
+def _settings(count: int, inputs: int, members: int, rate: float, steps: float) -> Settings:
     """Every example is left out by one member, which then ranks it."""
     batch, steps = 64 if count < 20_000 else 256, steps * max(1, count / 5000) ** 0.5
+    steps = min(steps, max(_FEWEST_STEPS, _MOST_VALUES / (members * batch * max(1, inputs))))
     return Settings(
         int(np.clip(float(f"{steps * batch / max(1, 0.75 * count):.1g}"), 1, 300)),
         rate,
