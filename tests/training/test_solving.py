@@ -95,7 +95,7 @@ def test_a_faint_substance_is_found_in_spectra_and_the_single_layer_template_is_
 
 def test_an_extreme_spectrum_is_not_bent():
     frame = spectra()
-    bright = frame[:5] + 6 * (frame.columns != "y")
+    bright = frame[:5] + 4 * (frame.columns != "y")
     answers = annstudio.train(frame, "y", epochs=5).predict(bright)
     assert answers["predicted y"].to_numpy() == pytest.approx(frame.y[:5], abs=0.1)
 

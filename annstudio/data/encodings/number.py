@@ -22,7 +22,6 @@ _LEAST_MARGIN, _MOST_MARGIN = 0.03, 0.5  # shares of the range
 _FEWEST_LATEST = 5
 _FILE_ROWS = 20
 _OTHER_UNIT = 1.5  # the least factor between units
-_FARTHEST = 20.0  # standard deviations, where extremes are not softened
 _LARGEST = 1e15  # unscaled; more would overflow the network's sums
 
 
@@ -70,8 +69,7 @@ class Number(Encoding, frozen=True):
             centre, spread = low / 2 + high / 2, high / 2 - low / 2
         scaled = budget.scaled or cls.field == "date"  # nobody wants the days since 1970
         seen = (sample - centre) / spread if scaled else sample.clip(-_LARGEST, _LARGEST)
-        if scaled:
-            seen = STEPS["squash"](seen) if budget.softened else seen.clip(-_FARTHEST, _FARTHEST)
+        seen = STEPS["squash"](seen) if scaled and budget.softened else seen
         knots = _knots(seen, budget.ramps) if budget.ramps else ()
         fitted = cls(
             name, format, median, centre, spread, low, high, whole, gaps, knots, scaled=scaled, softened=budget.softened
@@ -115,9 +113,10 @@ class Number(Encoding, frozen=True):
         seen = seen if self.lately is None else term("where", term("gap", x), self.lately, seen)
         if self.scaled:
             seen = term("scale", seen, self.centre, self.spread)
-            seen = term("squash", seen) if self.softened else _clipped(seen, _FARTHEST)
+            ends = ((end - self.centre) / self.spread for end in (2 * self.low - self.high, 2 * self.high - self.low))
+            seen = term("squash", seen) if self.softened else _clipped(seen, *ends)  # a range's width past each end
         else:
-            seen = _clipped(term("where", term("gap", x), self.median, seen), _LARGEST)
+            seen = _clipped(term("where", term("gap", x), self.median, seen), -_LARGEST, _LARGEST)
         inputs = [Input(self.name, seen, knots=self.knots)]
         if self.gaps:
             inputs.append(Input(f"{self.name} is missing", term("where", term("gap", x), 1, 0), tier=1))
@@ -162,8 +161,8 @@ class Number(Encoding, frozen=True):
         require(self.low <= self.high and all(a < b for a, b in pairwise(self.knots)), "ranges and knots rise")
 
 
-def _clipped(x: Term, most: float) -> Term:
-    return term("minimum", term("maximum", x, -most), most)
+def _clipped(x: Term, least: float, most: float) -> Term:
+    return term("minimum", term("maximum", x, least), most)
 
 
 def _spread(ordered: np.ndarray) -> float:

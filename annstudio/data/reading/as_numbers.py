@@ -16,12 +16,12 @@ _MARKS = {".": "a decimal point", ",": "a decimal comma"}
 def read_as_numbers(column: Column, cells: Cells, likely: ColumnFormat, probe: Cells | None = None) -> bool:
     """With a `probe`, only if numbers are what the column holds."""
     known = column.known or NO_FORMAT
-    timed = len(cells.words) and kinds.share(probe_of(cells) if probe is None else probe, times.is_time) > kinds.MOSTLY
+    timed = len(cells.words) and kinds.share_of_times(probe_of(cells) if probe is None else probe) > kinds.MOSTLY
     if known.clock or timed:
         return _read_times(column, cells, likely)
     if probe is not None:
         if (
-            kinds.share(probe, lambda word: numbers.number_shape(word).end) < kinds.WORTH_TRYING
+            kinds.share_shaped(probe, lambda shape: numbers.number_shape(shape).end) < kinds.WORTH_TRYING
             and probe.numbers is None
         ):
             return not len(probe) and _read_nothing(column)

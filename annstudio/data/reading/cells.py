@@ -18,7 +18,7 @@ from annstudio.errors import StudioError
 
 LISTED = 50  # the most cells or rows that one decision lists
 
-_NINES = str.maketrans("12345678", "99999999")
+NINES = str.maketrans("12345678", "99999999")
 # Full-width letters and digits become the usual ones, and spaces of no width go.
 _LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0xFEFF: None, 0x200B: None}
 _NUMBER_TYPES = (int, float, np.integer, np.floating)
@@ -74,7 +74,7 @@ class Cells:
 
         A million numbers or dates have few shapes, so a pattern is matched once a shape, not once a cell.
         """
-        places, shapes = pd.factorize(np.array(translated(self.words, _NINES), object))
+        places, shapes = pd.factorize(np.array(translated(self.words, NINES), object))
         powered = np.array([shape.endswith(("m9", "ft9")) and shape[0].isdigit() for shape in shapes], bool)[places]
         if not powered.any():
             return places, shapes

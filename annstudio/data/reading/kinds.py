@@ -24,7 +24,21 @@ _DATE_NAME = re.compile(r"(?<![a-z])(date|datum|fecha)(?![a-z])", re.IGNORECASE)
 
 def share(cells: Cells, fits: Any) -> float:
     """The share of the filled cells whose text fits."""
-    return cells.counts[[bool(fits(word)) for word in cells.words]].sum() / max(1, np.count_nonzero(cells.filled()))
+    return _share(cells, [bool(fits(word)) for word in cells.words])
+
+
+def share_shaped(cells: Cells, fits: Any) -> float:
+    """For a test that takes one digit for another, and so need only see each shape."""
+    places, shapes = cells.shapes
+    return _share(cells, np.array([bool(fits(shape)) for shape in shapes], bool)[places])
+
+
+def share_of_times(cells: Cells) -> float:
+    return share_shaped(cells, times.shape_of) and share(cells, times.is_time)
+
+
+def _share(cells: Cells, chosen: Any) -> float:
+    return cells.counts[chosen].sum() / max(1, np.count_nonzero(cells.filled()))
 
 
 def are_day_numbers(name: str, cells: Cells) -> bool:
@@ -37,7 +51,7 @@ def are_day_numbers(name: str, cells: Cells) -> bool:
 
 def may_be_dates(name: str, probe: Cells) -> bool:
     """Going by some of the cells. The rest may be day numbers, so a few dates are enough."""
-    dated, timed = share(probe, dates.date_shape), share(probe, times.is_time)
+    dated, timed = share_shaped(probe, dates.date_shape), share_of_times(probe)
     if dated and all(_DECIMAL.fullmatch(word) for word in probe.words):  # 10.2015 is a month only beside 09.2015
         return False
     if dated and timed > MOSTLY:  # 18.10.00 has the shape of both
@@ -50,6 +64,8 @@ def may_be_dates(name: str, probe: Cells) -> bool:
 def holds_answers(cells: Cells) -> bool:
     """Whether words for yes and no stand among 1 and 0."""
     if not 0 < len(cells.words) <= _MOST_ANSWERS or (cells.numbers is not None and not yes_no.are_flags(cells.numbers)):
+        return False
+    if any(categories.category_key(word) not in yes_no.TRUTHS for word in cells.words):  # usually the first
         return False
     keys = {categories.category_key(word) for word in cells.as_text().words}
     return yes_no.are_answers(keys) and not keys <= {"0", "1"}

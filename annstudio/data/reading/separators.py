@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annstudio.data.reading.cells import NINES
 from annstudio.data.reading.dates import date_shape, is_clock
 from annstudio.data.reading.numbers import is_number
 from annstudio.data.reading.weighing import UNLIKELY, Fit, weigh
@@ -28,10 +29,14 @@ _TORN = re.compile(r'[\t;|"]|,(?! [^\W\d])|\S  +\S|^\S+( \S*\d){2}')  # a comma 
 _TOKEN = re.compile(r'"[^"]*"(?!\S)|\S+')
 
 
-@lru_cache(maxsize=50_000)
 def is_value(text: str) -> bool:
     """Whether this is a number, a date or a time, as a column's name seldom is."""
-    return is_number(text) or bool(date_shape(text)) or is_clock(text)
+    return _has_shape_of_value(text.translate(NINES))
+
+
+@lru_cache(maxsize=50_000)
+def _has_shape_of_value(shape: str) -> bool:
+    return is_number(shape) or bool(date_shape(shape)) or is_clock(shape)
 
 
 def find_separator(head: list[str]) -> list[str]:

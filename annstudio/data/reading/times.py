@@ -1,6 +1,7 @@
 """Times of day and durations, as hours."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,7 +24,7 @@ OTHER_SPELLINGS = [
 
 def is_time(text: str) -> bool:
     """Spellings other than 18:30 could be something else, so their minutes and seconds must be below 60."""
-    match = _shape(text)
+    match = shape_of(text)
     fields = match.groupdict() if match else {}
     return is_clock(text) or (bool(match) and all(int(fields.get(key) or 0) < 60 for key in ("minute", "second")))
 
@@ -31,7 +32,7 @@ def is_time(text: str) -> bool:
 def read_hours(cells: Cells, minutes_first: bool = False) -> np.ndarray:
     """(rows,) 1:30 is 1.5, or with `minutes_first` a minute and a half."""
     hours = np.full(len(cells.words), np.nan)
-    for match, places in same_layouts(cells, [_shape(shape) for shape in cells.shapes[1]]):
+    for match, places in same_layouts(cells, [shape_of(shape) for shape in cells.shapes[1]]):
         hours[places] = microseconds(match, digit_fields(match, cells.words[places])) / 3.6e9
     if minutes_first:
         hours[_have_two_parts(cells)] /= 60
@@ -52,7 +53,8 @@ def weigh_minutes_first(cells: Cells) -> Weighed[bool] | None:
     return weigh({False: Fit(as_hours, len(short) - as_hours), True: Fit(as_minutes, len(short) - as_minutes)})
 
 
-def _shape(text: str) -> re.Match[str] | None:
+@lru_cache(maxsize=10_000)
+def shape_of(text: str) -> re.Match[str] | None:
     return time_shape(text) or next(filter(None, (pattern.fullmatch(text) for pattern in OTHER_SPELLINGS)), None)
 
 
