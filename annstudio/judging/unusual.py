@@ -51,7 +51,7 @@ class UnusualJudge(Judge):
         inputs = program.input.data
         sizes, each = zip(*task.head.rebuilt, strict=True)
         variation = float(inputs.var(-1, dtype=float).ravel() @ np.repeat(each, sizes)) or 1.0
-        if len(sizes) > 1:  # a category's inputs stay together, or no row could have them
+        if task.watched:  # a category's inputs stay together, or no row could have them
             for stretch in np.split(inputs, np.cumsum(sizes[:-1]), 1):
                 rng.shuffle(stretch, axis=-1)
         else:

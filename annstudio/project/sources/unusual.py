@@ -24,6 +24,7 @@ from annstudio.project.project import Design, Project
 from annstudio.project.sources.pictures import PictureSource
 from annstudio.project.sources.source import Examples
 from annstudio.project.sources.table import TableSource
+from annstudio.project.transfer import transfers
 from annstudio.tasks.rarity import Rarity
 from annstudio.tasks.task import Setting
 from annstudio.tasks.unusual import UNLEARNED, Stretch, Unusual, Watched, usual
@@ -124,16 +125,16 @@ class UnusualPictures(PictureSource):
         return project.design.unusual and isinstance(project.data, Pictures)
 
     def recommended(self) -> Design:
-        """Dense layers must take in the whole picture, where filters would rebuild an odd one patch by patch."""
+        """Filters would rebuild an odd picture patch by patch, and unbounded neurons would make a mess of it."""
         design, format = self.examined(), self.pictures.format
         shrink = min(8, min(format.width, format.height) // _SIDE)
         first = [*[Pooling("average", shrink)] * (shrink > 1), Flatten()]
         network = Network.chain(
-            *[Pretrained()] if design.network.is_pretrained else first, Noise(0.7), Dense(48, "silu")
+            *[Pretrained()] if transfers(design, self.pictures) else first, Noise(0.7), Dense(48, "tanh")
         )
         inputs = format.width * format.height * format.channels
-        rate = 0.005 if inputs < 1000 else 0.002
-        return replace(design, network=network, settings=_settings(len(self.pictures.present), inputs, 4, rate, 600))
+        rate = 0.003 if inputs < 1000 else 0.001
+        return replace(design, network=network, settings=_settings(len(self.pictures.present), inputs, 4, rate, 500))
 
     def examined(self) -> Design:
         return replace(self.project.design, columns=(Column(FILE, "category"), Column(LABEL, "category", "ignored")))

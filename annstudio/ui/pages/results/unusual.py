@@ -26,6 +26,7 @@ from annstudio.ui.storage.exports import save_answers
 from annstudio.ui.widgets import Box, Button, FrameView, Label, Slider, column, row
 from annstudio.ui.widgets.table import FrameModel, Index, Role
 
+_BY_FEATURES = "\nThis network rebuilds pretrained features, which make no picture. One from scratch rebuilds pixels."
 _THRESHOLDS = np.r_[1:3:0.05, 3:6:0.25, 6:21].round(2)
 
 
@@ -132,8 +133,9 @@ class UnusualFindings(Page):
     def _explain_picture(self, at: int) -> None:
         if run := self.document.run:
             shown = self.grid.thumbnail(at)
-            self.why.title.setText("Beside its reconstruction")
-            self.why.caption.setText(shown.file)
+            by_features = bool(run.model.encoder.releases)
+            self.why.title.setText("Up close" if by_features else "Beside its reconstruction")
+            self.why.caption.setText(shown.file + _BY_FEATURES * by_features)
             self.rebuilt.show_picture(run.model, shown.picture)
 
     def _move_threshold(self, step: int) -> None:
