@@ -36,6 +36,13 @@ def test_the_python_example_runs(folder, capsys):
     assert float(capsys.readouterr().out.split()[-1]) > 0.9
 
 
+def test_the_examples_of_unusual_rows_run(folder, capsys):
+    exec("".join(blocks("unusual.md", "python")), {})
+    assert "unusualness" in capsys.readouterr().out
+    for line in "".join(blocks("unusual.md", "sh")).splitlines():
+        assert main(shlex.split(line)[1:]) == 0, line
+
+
 def test_the_example_layer_encoding_and_task_work_from_a_file_each(folder):
     """In another process, on a copy of the package to which only those three files are added."""
     package = shutil.copytree(DOCS.parent / "annstudio", folder / "annstudio")

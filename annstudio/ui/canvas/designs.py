@@ -29,6 +29,10 @@ _WAYS = {
     True: ("Pretrained", "One layer of neurons after a frozen network that has already learned to see."),
     False: ("From scratch", "A convolutional network, sized for these pictures, that learns its own filters."),
 }
+_WAYS_BACK = {
+    True: ("Pretrained", "Rebuilds what a frozen network sees in each picture, which suits photos and textures."),
+    False: ("From scratch", "Rebuilds the pixels, which suits pictures that are all framed alike."),
+}
 
 
 class Offer(NamedTuple):
@@ -76,7 +80,7 @@ def _offers(view: View) -> Iterator[Offer]:
     if ends is None:
         return
     if (ends.given or ends.input_shape).kind == "picture":
-        for pretrained, words in _WAYS.items():
+        for pretrained, words in (_WAYS_BACK if ends.head.rebuilt else _WAYS).items():
             yield Offer(*words, (way := learning(project, pretrained)).network, partial(settled, way))
     for name, template in TEMPLATES.items():
         if template.suits(ends):
