@@ -120,27 +120,34 @@ class BuildPage(Page):
         self.lesson.guide.follow()
 
     def _lay_out(self) -> None:
-        self._palette = Box(row(self.palette_panel, Divider(upright=True), gap=0))
-        self._views: dict[str, QWidget] = {"layers": self.canvas, "neurons": self.neurons, "filters": self.filters}
-        self._views |= {"layer_map": self.layer_map, "landscape": self.landscape}
-        self._stack = stack(*self._views.values())
+        """From the outside in, since Qt styles all that is in a widget again each time it gets a new parent."""
+        middle, self._side, self._stack = Box(), Splitter(), stack()
+        whole = Splitter(middle, self._side)
+        outline = column(self.bar, Divider(), self.pretrained, whole, Divider(), gap=0, grow=whole)
+        self.setLayout(outline)
         self.charts = Charts(
             {"Map": self.map, "Forecast": self.forecast, "Learning": self.learning, "Weights": self.weights}
         )
-        self._stage = self.learning.player.stage = Splitter(self._stack, self.charts)
         views = Box(row(self.switch, Spare(self.copies), None, self.charts.switch, gap=theme.M))
         views.setFixedHeight(30)
         controls = Box(row(self.toy_controls, self.axes, None, gap=theme.M))
         strip = Panel(column(Wrapping(views, controls, margin=(theme.M, 5), grow=0)))
-        self._side = Splitter(self.lesson, self.inspector, self.settings, self.side_map)
-        self._side.setMinimumWidth(296)
+        self._palette = Box(row(self.palette_panel, Divider(upright=True), gap=0))
+        self._stage = self.learning.player.stage = Splitter(self._stack)
         below = row(self._palette, self._stage, gap=0, grow=self._stage)
-        middle = Box(column(strip, Divider(), below, gap=0, grow=below))
+        middle.setLayout(column(strip, Divider(), below, gap=0, grow=below))
         middle.setMinimumSize(590, 300)  # or, halfway through a change of view, its parts would widen the window
-        whole = Splitter(middle, self._side)
+
+        self._views: dict[str, QWidget] = {"layers": self.canvas, "neurons": self.neurons, "filters": self.filters}
+        self._views |= {"layer_map": self.layer_map, "landscape": self.landscape}
+        for view in self._views.values():
+            self._stack.addWidget(view)
+        self._stage.add(self.charts)
+        self._side.add(self.lesson, self.inspector, self.settings, self.side_map)
+        self._side.setMinimumWidth(296)
         whole.arrange("build", ACROSS, 1000, 1)
         whole.setStretchFactor(1, 0)
-        self.setLayout(column(self.bar, Divider(), self.pretrained, whole, Divider(), self.coach, gap=0, grow=whole))
+        outline.addWidget(self.coach)  # last, since Tab follows the order of adding
         self.coach.show()
 
     def _bring_weights(self) -> None:

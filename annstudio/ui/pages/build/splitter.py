@@ -18,10 +18,13 @@ class Splitter(QSplitter):
     def __init__(self, *parts: QWidget) -> None:
         super().__init__(handleWidth=1, childrenCollapsible=False)
         self._name = ""
-        for place, part in enumerate(parts):
-            self.addWidget(part)
-            self.setStretchFactor(place, 1)
+        self.add(*parts)
         self.splitterMoved.connect(self._remember)
+
+    def add(self, *parts: QWidget) -> None:
+        for part in parts:
+            self.addWidget(part)
+            self.setStretchFactor(self.count() - 1, 1)
 
     def arrange(self, name: str, way: Qt.Orientation, *sizes: int) -> None:
         """Sizes are in proportion, one for each part. A part with none is hidden."""
