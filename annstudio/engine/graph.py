@@ -159,6 +159,10 @@ class Graph:
         self.size += sum(parameter.size for parameter in parameters)
         return output
 
+    def up_to(self, value: Value) -> Graph:
+        """The steps that come before a value, on the same weights."""
+        return Graph(self.input, self.steps[: value.index], self.size)
+
     def origins(self, value: Value, source: Value | None = None) -> list[int]:
         """For each of a value's features or channels, that of `source` or the input which it stands for, or MADE."""
         count = self.input.shape.channels
@@ -191,6 +195,10 @@ class Graph:
                     view[..., -1] *= 0 if chosen else 0.5  # the textbook's schemes start the biases at 0
                     view[..., -1] += np.repeat(parameter.biases, parameter.shape[0] // len(parameter.biases))
         return weights
+
+    def learned(self) -> np.ndarray:
+        """(size,) marks on all but the running statistics."""
+        return np.concatenate([np.full(p.size, p.learned) for step in self.steps for p in step.parameters])
 
     def regularised(self) -> np.ndarray:
         """(size,): 1 for the weights that regularisation shrinks, among which biases and frozen ones never are."""

@@ -19,7 +19,6 @@ from annstudio.export.page_shell import page_of
 from annstudio.facts import fact
 from annstudio.model.model import Model
 from annstudio.progress import Progress
-from annstudio.tasks.mixed import estimate_answers, parts_of
 
 _SHARED = ("form.css", "network.js", "terms.js", "answer.js")
 _PARTS = {
@@ -53,7 +52,7 @@ def _described(model: Model) -> dict[str, Any]:
         return {"term": len(terms) - 1}
 
     refer = translator({step: partial(listed, step) for step in (*STEPS, "cell", "output")})
-    chances = [answer.name for answer in estimate_answers(model.task)]
+    chances = [answer.name for answer in model.task.estimate_answers]
     return network_of(model) | {
         "input": _INPUTS[model.encoder.kind](model.encoder, refer),
         "answers": [
@@ -78,7 +77,7 @@ def _described(model: Model) -> dict[str, Any]:
                 "rule": part.task.rule,
                 "chances": [*zip(part.task.class_names, chances[part.subjects], strict=False)],
             }
-            for part in parts_of(model.task)
+            for part in model.task.parts
             for target in part.task.targets or [""]  # the subject of an answer that is about the whole row
         },
         "notes": [(refer(when), words) for when, words in model.notes],

@@ -13,7 +13,6 @@ from annstudio.network.network import Network
 from annstudio.network.templates import plain
 from annstudio.progress import Progress, portion, silent
 from annstudio.scoring.evaluation import outputs_for
-from annstudio.tasks.mixed import parts_of
 from annstudio.tasks.task import Task
 from annstudio.training.learner import Objective
 from annstudio.training.losses import SquaredError
@@ -31,7 +30,7 @@ def linear_outputs(
     inputs: Inputs, task: Task, truth: np.ndarray, split: Split, progress: Progress = silent
 ) -> np.ndarray | None:
     """Logistic or ridge regression's outputs for the rows that are judged; none if it would be too large."""
-    if len(parts := parts_of(task)) > 1:
+    if len(parts := task.parts) > 1:
         shares = (portion(progress, done / len(parts), (done + 1) / len(parts)) for done in range(len(parts)))
         found = [linear_outputs(inputs, part.task, part.truth(truth), split, next(shares)) for part in parts]
         whole = [own for own in found if own is not None]

@@ -105,7 +105,7 @@ def through_run(objective: Objective, rows: np.ndarray, path: np.ndarray) -> tup
     With the share of the path's variance that lies in it. Running statistics, such as batch norm's, are no weights
     to descend on, and are held as they ended.
     """
-    learned = np.concatenate([np.full(p.size, p.learned) for step in objective.graph.steps for p in step.parameters])
+    learned = objective.graph.learned()
     path = np.where(learned, path, path[-1])
     moves, rng = path - path[0], np.random.default_rng(0)
     with computing():

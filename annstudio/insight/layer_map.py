@@ -54,7 +54,7 @@ def rows_to_map(graph: Graph) -> int:
 
 def seen_at(value: Value, graph: Graph, weights: np.ndarray, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
     """(rows, all the numbers of the value), for one member's weights (size,)."""
-    start = Graph(graph.input, graph.steps[: value.index], graph.size)
+    start = graph.up_to(value)
     parts = np.array_split(rows, min(len(rows), -(-len(rows) * start.row_size // _NUMBERS_PER_PASS)))
     return np.concatenate(
         [traced(start, weights[None], inputs, part).values[-1].data[0].reshape(-1, len(part)).T for part in parts]

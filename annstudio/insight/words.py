@@ -7,7 +7,6 @@ import numpy as np
 from annstudio.data.encodings.text import Text
 from annstudio.data.text.tokens import UNSPACED, Tokens, spans_of, written
 from annstudio.data.text.vocabulary import is_letter_group
-from annstudio.tasks.mixed import part_for, parts_of
 from annstudio.tasks.task import Task
 
 _CANDIDATES = 400
@@ -32,7 +31,7 @@ class Mark:
 
 def sides(task: Task, score: int) -> tuple[Side, Side]:
     """Up and down."""
-    part, name = next(part for part in parts_of(task) if score < part.outputs.stop), task.head.names[score]
+    part, name = next(part for part in task.parts if score < part.outputs.stop), task.head.names[score]
     classes, label = part.task.class_names, score - part.outputs.start
     if not classes:
         return Side(f"Higher {name}", score, 1, None), Side(f"Lower {name}", score, -1, None)
@@ -72,7 +71,7 @@ def _is_worth_showing(feature: str) -> bool:
 
 def rivals(task: Task, estimates: np.ndarray, target: int) -> tuple[Side, Side]:
     """The two ways in which one row's answer is pushed. Of many classes, they are its own and the next likeliest."""
-    own, outputs, subjects, _ = part_for(task, name := task.targets[target])
+    own, outputs, subjects, _ = task.part_for(name := task.targets[target])
     estimates = estimates[subjects]
     first = own.explained(estimates, own.targets.index(name)) if own.outputs > 1 else 0
     up, down = sides(task, outputs.start + first)

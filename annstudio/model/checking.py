@@ -18,7 +18,6 @@ from annstudio.progress import Progress, silent
 from annstudio.scoring import uncertainty
 from annstudio.scoring.evaluation import Evaluation
 from annstudio.scoring.findings import Comparison, Findings, Grade
-from annstudio.tasks.mixed import part_for, parts_of
 from annstudio.tasks.task import DIFFERENT, Task
 
 if TYPE_CHECKING:
@@ -169,7 +168,7 @@ def _ranges(task: Task, judged: Evaluation, cells: Any, outputs: np.ndarray) -> 
         if f"low {name}" not in ends:
             continue
         low, high = evaluate([ends[f"low {name}"], ends[f"high {name}"]], cells, outputs)
-        truth, subject = judged.truth[:, which], part_for(task, name).subject_of(name)
+        truth, subject = judged.truth[:, which], task.part_for(name).subject_of(name)
         within, errors = (low <= truth) & (truth <= high), judged.estimates[:, subject] - truth
         held[name] = float(within.mean())
         remarks.append(range_remark(name, within, judged.groups))
@@ -195,4 +194,4 @@ def _merits(task: Task, judged: Evaluation, comparison: Comparison) -> np.ndarra
         return uncertainty.placements(judged.truth == 1, judged.estimates[:, 1])
     if comparison.measure == "accuracy":
         return (task.chosen(judged.estimates) == judged.truth).astype(float)  # type: ignore[attr-defined]
-    return -np.mean([part.unexplained(judged.truth, judged.estimates) for part in parts_of(task)], 0)
+    return -np.mean([part.unexplained(judged.truth, judged.estimates) for part in task.parts], 0)

@@ -11,7 +11,6 @@ from annstudio.data.reading.cells import quoted
 from annstudio.errors import StudioError
 from annstudio.model.ensemble import Estimates
 from annstudio.model.space import read_value
-from annstudio.tasks.mixed import part_for
 
 if TYPE_CHECKING:
     from annstudio.model.model import Model
@@ -62,7 +61,7 @@ def _way(wanted: Any) -> Any:
 
 
 def _goal(model: "Model", name: str, wanted: Any) -> Goal:
-    part = part_for(model.task, name)
+    part = model.task.part_for(name)
     task, which = part.task, part.subject_of(name)
     if labels := next(answer.labels for answer in task.answer_terms if answer.name == f"predicted {name}"):
         if (place := Lookup(labels)([wanted])[0]) < 0:

@@ -41,7 +41,6 @@ from annstudio.pretrained.catalogue import RELEASES
 from annstudio.progress import Progress, portion, silent
 from annstudio.scoring.findings import Findings
 from annstudio.tasks import AnyTask
-from annstudio.tasks.mixed import parts_of
 from annstudio.tasks.task import Task
 from annstudio.training.settings import Settings
 
@@ -110,7 +109,7 @@ class Model:
     @cached_property
     def parts(self) -> list["Model"]:
         """For each part of its task, a model with only those Output neurons. The findings are still the whole one's."""
-        if len(parts := parts_of(self.task)) == 1:
+        if len(parts := self.task.parts) == 1:
             return [self]
         last = self.graph.steps[-2]
         hidden, neurons = self.weights[:, : last.offset], last.views(self.weights)["weights"]

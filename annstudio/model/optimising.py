@@ -15,7 +15,6 @@ from annstudio.model.evolution import Tried, evolve
 from annstudio.model.goals import Goal, goals_of
 from annstudio.model.space import Space, Total
 from annstudio.progress import Progress, silent
-from annstudio.tasks.mixed import part_for
 
 if TYPE_CHECKING:
     from annstudio.model.model import Model
@@ -183,7 +182,7 @@ class _Nearest(_Search):
             if goal.way == "value":
                 margins.append((sign * (own - goal.value) - doubt) / goal.size)
             else:
-                task, _, classes, _ = part_for(self.model.task, goal.target)
+                task, _, classes, _ = self.model.task.part_for(goal.target)
                 wary = found.values[:, classes] * task.favours  # type: ignore[attr-defined]
                 ours = wary[:, goal.subject - classes.start] * own / (own + doubt + 1e-12)
                 rival = np.delete(wary, goal.subject - classes.start, 1).max(1)

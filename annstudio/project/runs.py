@@ -16,7 +16,7 @@ from annstudio.facts import Fact, fact
 from annstudio.model.model import Model
 from annstudio.project.project import Design, Project
 from annstudio.scoring.evaluation import Evaluation
-from annstudio.tasks.mixed import Mixed, parts_of
+from annstudio.tasks.mixed import Mixed
 from annstudio.training.state import History, State
 
 SET_ASIDE = fact("tested.set_aside")  # where the scores of a design that was searched for come from
@@ -44,7 +44,7 @@ class Run:
         """For the views that show classes alone, or numbers alone."""
         if len(models := self.model.parts) == 1:
             return [self]
-        pairs = zip(models, parts_of(self.model.task), strict=True)
+        pairs = zip(models, self.model.task.parts, strict=True)
         return [
             replace(self, model=model, evaluation=part.judged(self.evaluation), whole=self) for model, part in pairs
         ]

@@ -57,8 +57,7 @@ def from_random(project: Project) -> Project:
 
 def kept_weights(project: Project, start: Start, graph: Graph) -> int:
     """How many of the graph's weights the start has a value for."""
-    learned = np.concatenate([np.full(p.size, p.learned) for step in graph.steps for p in step.parameters])
-    fitted = preprocessing(project)
+    learned, fitted = graph.learned(), preprocessing(project)
     found = matches(_of_model(start.model), _of(graph, fitted.encoder, fitted.task))
     return sum(int(learned[places].sum()) for _, places, _ in found)
 

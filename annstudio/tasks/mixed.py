@@ -4,9 +4,8 @@ Truth is (rows, targets), with a class as its number. Outputs and estimates are 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace as changed
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -31,6 +30,7 @@ from annstudio.scoring.evaluation import Evaluation
 from annstudio.scoring.findings import Comparison, Findings, Grade
 from annstudio.tasks.classes import Classes
 from annstudio.tasks.numbers import Numbers
+from annstudio.tasks.part import Part
 from annstudio.tasks.task import Answer, Setting, Task
 from annstudio.training.learner import Objective
 from annstudio.training.losses import Loss, MeanOfLosses
@@ -38,50 +38,6 @@ from annstudio.training.settings import Settings
 
 _MOST_TOLD = 4  # targets in a verdict
 _GRADES = ("poor", "mixed", "good")
-
-
-class Part(NamedTuple):
-    """A task, and where it lies within the whole."""
-
-    task: Task
-    outputs: slice
-    subjects: slice
-    column: int | None = None  # of the truth; None if the task is the whole
-
-    def truth(self, whole: np.ndarray) -> np.ndarray:
-        if self.column is None:
-            return whole
-        return whole[..., self.column].astype(int) if self.task.class_names else whole[..., [self.column]]
-
-    def judged(self, whole: Evaluation) -> Evaluation:
-        estimates = {name: getattr(whole, name) for name in ("estimates", "linear", "before")}
-        estimates = {name: own[:, self.subjects] for name, own in estimates.items() if len(own)}
-        return whole if self.column is None else changed(whole, truth=self.truth(whole.truth), **estimates)
-
-    def unexplained(self, truth: np.ndarray, estimates: np.ndarray) -> np.ndarray:
-        """(rows,) squared errors as shares of the truth's variance, from the whole truth and estimates."""
-        truth, estimates = self.truth(truth), estimates[:, self.subjects]
-        if truth.ndim > 1:
-            return (np.square(estimates - truth) / np.where(truth.var(0), truth.var(0), 1)).mean(1)
-        return self.task.misses(truth, estimates) / (1 - np.square(np.bincount(truth) / len(truth)).sum() or 1)
-
-    def subject_of(self, target: str) -> int:
-        """The place among all the estimates of a number's own, or of that of the first class."""
-        return int(self.subjects.start + self.task.targets.index(target))
-
-
-def parts_of(task: Task) -> list[Part]:
-    """Each is about classes alone, or numbers alone."""
-    return task.parts if isinstance(task, Mixed) else [Part(task, slice(0, task.outputs), slice(0, len(task.subjects)))]
-
-
-def part_for(task: Task, target: str) -> Part:
-    return next(part for part in parts_of(task) if target in part.task.targets)
-
-
-def estimate_answers(task: Task) -> list[Answer]:
-    """The column of `Model.predict` that holds each estimate."""
-    return [each for each in task.answer_terms if each.role not in ("low", "high") and not each.labels]
 
 
 class Mixed(Task, frozen=True):

@@ -30,6 +30,7 @@ from annstudio.network.network import Network
 from annstudio.scoring.evaluation import Evaluation
 from annstudio.scoring.findings import Comparison, Findings, Grade
 from annstudio.scoring.rivals import against_before, against_linear
+from annstudio.tasks.part import Part
 from annstudio.training.learner import Objective
 from annstudio.training.losses import Loss
 from annstudio.training.settings import Settings
@@ -104,6 +105,19 @@ class Task(Struct, frozen=True, dict=True, tag=True):
     def styles(self) -> list[Style]:
         """For each estimate."""
         raise NotImplementedError
+
+    @property
+    def parts(self) -> list[Part]:
+        """Each is about classes alone, or numbers alone."""
+        return [Part(self, slice(0, self.outputs), slice(0, len(self.subjects)))]
+
+    def part_for(self, target: str) -> Part:
+        return next(part for part in self.parts if target in part.task.targets)
+
+    @property
+    def estimate_answers(self) -> list[Answer]:
+        """The column of `Model.predict` that holds each estimate."""
+        return [each for each in self.answer_terms if each.role not in ("low", "high") and not each.labels]
 
     @property
     def aim(self) -> str:

@@ -90,7 +90,7 @@ def _solve(objective: Objective, step: Step, weights: np.ndarray, rows: np.ndarr
     used = np.ones(given.shape.channels, bool)
     if given == graph.input and isinstance(objective.inputs, TableInputs):  # ramps are there for bends
         used[objective.inputs.layout.plain : objective.inputs.layout.dense] = False
-    before, each = Graph(graph.input, graph.steps[: given.index], graph.size), _MOST_PRODUCTS / used.sum()
+    before, each = graph.up_to(given), _MOST_PRODUCTS / used.sum()
     most = min(_MOST_ROWS, _MOST_NUMBERS // before.row_size, int(max(each / used.sum(), each**0.5)))
     rows = np.random.default_rng(0).choice(rows, min(len(rows), most), False)
     x = traced(before, weights[None], objective.inputs, rows).output[0].T[:, used].astype(float)

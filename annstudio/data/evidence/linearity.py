@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from annstudio.data.columns import Column
+from annstudio.data.evidence.probe import fit
 from annstudio.data.evidence.variables import Variable, labelled, sample, variables
 from annstudio.data.table import Table
 from annstudio.engine.cores import computing
@@ -25,7 +26,7 @@ def is_nearly_linear(table: Table, columns: Sequence[Column], features: int) -> 
     x = np.vstack([_features(each) for each in variables(table, columns, "input", some)]).T
     y = np.vstack([_features(each) for each in targets]).T
     with computing():
-        misses = y - x @ np.linalg.solve(x.T @ x + 1e-6 * np.eye(x.shape[1]), x.T @ y)
+        misses = y - x @ fit(x, y, 1e-6)
     unexplained = np.square(misses).sum(0) / max(1, len(some) - features - 1)
     return bool(unexplained.min() < _ALWAYS + _PER_INPUT * features / len(rows))
 

@@ -41,8 +41,8 @@ def features(inputs: Sequence[Variable], y: np.ndarray) -> np.ndarray:
     return np.vstack([np.ones(len(y)), x[best]]).T
 
 
-def fit(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return np.linalg.solve(x.T @ x + PENALTY * np.eye(x.shape[1]), x.T @ y)
+def fit(x: np.ndarray, y: np.ndarray, penalty: float = PENALTY) -> np.ndarray:
+    return np.linalg.solve(x.T @ x + penalty * np.eye(x.shape[1]), x.T @ y)
 
 
 def surely_greater(squares: np.ndarray, others: np.ndarray, factor: float) -> bool:

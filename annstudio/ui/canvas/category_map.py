@@ -1,9 +1,8 @@
 """A live map of the categories that an Embedding layer has learned."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 
 from annstudio.data.table_encoder import TableEncoder
 from annstudio.insight.embedding import embedded
@@ -12,7 +11,7 @@ from annstudio.ui import theme
 from annstudio.ui.state.document import Document
 from annstudio.ui.widgets import Box, Choice, Label, column, row
 from annstudio.ui.widgets.figure_numbers import Columns
-from annstudio.ui.widgets.painting import LEFT, fill_with, paint_bubble, smooth_painter, write
+from annstudio.ui.widgets.painting import LEFT, Hovered, fill_with, paint_bubble, smooth_painter, write
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import FigureButton
 
@@ -64,16 +63,14 @@ class CategoryMap(Box):
         self.caption.setText(f"Those that lie close together act alike.{flattened}")
 
 
-class Dots(QWidget):
+class Dots(Hovered):
     """The commonest are named first, as far as there is room. Pointing at a dot names it."""
 
     def __init__(self) -> None:
         super().__init__()
         self.names: list[str] = []
         self.places = self._vectors = np.empty((0, 2))
-        self._pointer: QPointF | None = None
         self.setFixedHeight(_HEIGHT)
-        self.setMouseTracking(True)
 
     def set_places(self, column: str, names: list[str], places: np.ndarray, vectors: np.ndarray) -> None:
         self.names, self.places, self._vectors = names, places, vectors
@@ -93,18 +90,10 @@ class Dots(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with smooth_painter(self) as painter:
             points = self._paint(painter, box := QRectF(self.rect()))
-            if (pointer := self._pointer) is not None:
+            if (pointer := self._mouse) is not None:
                 near = [n for n, at in zip(self.names, points, strict=True) if (at - pointer).manhattanLength() < 10]
                 if near:
                     paint_bubble(painter, ", ".join(near[:6]), pointer, box)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._pointer = event.position()
-        self.update()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._pointer = None
-        self.update()
 
     def _paint(self, painter: QPainter, box: QRectF) -> list[QPointF]:
         painter.setPen(theme.color("outline"))

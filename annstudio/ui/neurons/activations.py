@@ -1,9 +1,8 @@
 """Every activation function and its derivative on one plot, with their formulas."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
 
 from annstudio.engine.activations import curve
 from annstudio.network.layers.layer import ACTIVATION_LABELS
@@ -11,7 +10,7 @@ from annstudio.ui import theme
 from annstudio.ui.neurons.formulas import FUNCTIONS
 from annstudio.ui.widgets import number
 from annstudio.ui.widgets.figure_numbers import Columns
-from annstudio.ui.widgets.painting import LEFT, RIGHT, fill_with, smooth_painter, write
+from annstudio.ui.widgets.painting import LEFT, RIGHT, Hovered, fill_with, smooth_painter, write
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import offer_figure
 
@@ -24,7 +23,7 @@ _PANES = (
 _NAMES = 128  # the width of the table's first column
 
 
-class ActivationPlot(QWidget):
+class ActivationPlot(Hovered):
     """`used` are those of the hidden layers. A click on a line of the table emits `chosen`."""
 
     chosen = Signal(str)
@@ -32,10 +31,8 @@ class ActivationPlot(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.used: set[str] = set()
-        self._mouse: QPointF | None = None
         self.setAccessibleName("Activation functions")
         self.setAccessibleDescription("; ".join(f"{f.name}: {f.formula}, slope {f.slope}" for f in FUNCTIONS.values()))
-        self.setMouseTracking(True)
         self.setMinimumSize(500, 290)
         offer_figure(self)
 
@@ -57,13 +54,8 @@ class ActivationPlot(QWidget):
             _paint(painter, room, self.used, self._pointed, z)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._mouse = event.position()
+        super().mouseMoveEvent(event)
         self.setCursor(Qt.CursorShape.PointingHandCursor if self._pointed else Qt.CursorShape.ArrowCursor)
-        self.update()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._mouse = None
-        self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._mouse = event.position()

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QWidget
 
 from annstudio.ui import theme
 from annstudio.ui.neurons.brush import Brush
 from annstudio.ui.neurons.surface import Surface
 from annstudio.ui.neurons.watcher import NetworkWatcher
-from annstudio.ui.widgets.painting import paint_bubble, smooth_painter
+from annstudio.ui.widgets.painting import Hovered, paint_bubble, smooth_painter
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import offer_figure
 
@@ -19,7 +18,7 @@ _REACH = 6  # how near a point the mouse must be
 _FIGURE, _LEAST = QSize(400, 380), QSize(180, 170)
 
 
-class DecisionMap(QWidget):
+class DecisionMap(Hovered):
     row_chosen = Signal(int)
 
     def __init__(self, watcher: NetworkWatcher) -> None:
@@ -27,12 +26,10 @@ class DecisionMap(QWidget):
         self._watcher, self.brush = watcher, Brush(watcher.document)
         self.discrete, self.validation = False, True
         self._followed: Sequence[int] = ()
-        self._mouse: QPointF | None = None
         self._overlay: QPixmap | None = None  # points and axes, which training does not change
         self._painted: QPixmap | None = None  # with the colours too, which the mouse does not change
         self._surface: Surface | None = None
         self.setAccessibleName("Decision map")
-        self.setMouseTracking(True)
         self.setMinimumSize(170, 130)
         watcher.rebuilt.connect(self.redraw)
         watcher.changed.connect(self._repaint)
@@ -126,14 +123,10 @@ class DecisionMap(QWidget):
                 self.row_chosen.emit(int(surface.probe.plane.rows[point]))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        surface, self._mouse = self.surface, event.position()
-        if surface and event.buttons() & Qt.MouseButton.LeftButton and surface.frame.contains(self._mouse):
-            self.brush.touch(np.array(surface.values_at(self._mouse)))
-        self.update()
+        super().mouseMoveEvent(event)
+        surface, mouse = self.surface, event.position()
+        if surface and event.buttons() & Qt.MouseButton.LeftButton and surface.frame.contains(mouse):
+            self.brush.touch(np.array(surface.values_at(mouse)))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.brush.lift()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._mouse = None
-        self.update()

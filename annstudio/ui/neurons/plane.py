@@ -7,7 +7,6 @@ from annstudio.engine.activations import Activate
 from annstudio.project.memory import remembered
 from annstudio.project.project import Project
 from annstudio.tasks.classes import Classes
-from annstudio.tasks.mixed import parts_of
 from annstudio.ui.neurons.scales import MOST_BANDS, Chance, Scale, scale_of
 from annstudio.ui.neurons.telling import following, most_telling
 from annstudio.workflow import Experiment
@@ -29,7 +28,7 @@ class Plane:
 
     def __init__(self, experiment: Experiment, wanted: tuple[str, ...] = (), held: bool = False) -> None:
         project, dataset, graph = experiment.project, experiment.dataset, experiment.training.objective.graph
-        encoder, self.part = dataset.preprocessing.encoder, parts_of(dataset.preprocessing.task)[0]
+        encoder, self.part = dataset.preprocessing.encoder, dataset.preprocessing.task.parts[0]
         task, self.truth = self.part.task, self.part.truth(dataset.truth).reshape(len(dataset.truth), -1)[:, 0]
         training, validation = (_spread(rows[0]) for rows in (dataset.split.training, dataset.split.validation))
         rows, self.fixed = np.concatenate([training, validation]), project.toy is not None  # a toy's sides are given

@@ -14,7 +14,6 @@ from annstudio.insight.vitals import Vitals, sample_of, vitals
 from annstudio.network.network import INPUT, OUTPUT
 from annstudio.project.edits import without_weights
 from annstudio.project.project import Project
-from annstudio.tasks.mixed import parts_of
 from annstudio.training.state import State
 from annstudio.ui.neurons.anatomy import Neuron, Weight, groups_of
 from annstudio.ui.neurons.plane import Plane
@@ -111,7 +110,7 @@ class NetworkProbe:
         if neuron.layer == INPUT:
             return self.encoder.names[neuron.number]
         if neuron.layer == OUTPUT:
-            part = next(part for part in parts_of(self.task) if neuron.number < part.outputs.stop)
+            part = next(part for part in self.task.parts if neuron.number < part.outputs.stop)
             answer = self.task.subjects[part.subjects][neuron.number - part.outputs.stop]
             return f"{self.project.network[OUTPUT].name}, for the {answer}"
         return f"{self.project.network[neuron.layer].name}, neuron {neuron.number + 1}"

@@ -12,7 +12,6 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 from annstudio.engine.cores import computing
 from annstudio.network.network import OUTPUT
 from annstudio.tasks.classes import Classes
-from annstudio.tasks.mixed import parts_of
 from annstudio.tasks.task import Task
 from annstudio.ui import theme
 from annstudio.ui.neurons.anatomy import Neuron
@@ -187,7 +186,7 @@ class Surface:
 
     @property
     def _task(self) -> Task:
-        return parts_of(self.probe.task)[0].task
+        return self.probe.task.parts[0].task
 
     def _answers(self) -> np.ndarray:
         """(*plane.shape, classes or targets), as probabilities or in the targets' own units."""

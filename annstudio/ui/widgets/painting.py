@@ -1,8 +1,9 @@
 """What the widgets that paint themselves have in common."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPainterPath
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPaintDevice, QPainter, QPainterPath
+from PySide6.QtWidgets import QWidget
 
 from annstudio.ui import theme
 
@@ -11,6 +12,23 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 _FORMATS = {1: QImage.Format.Format_Grayscale8, 3: QImage.Format.Format_RGB888, 4: QImage.Format.Format_RGBA8888}
+
+
+class Hovered(QWidget):
+    """It is painted again whenever the mouse moves over it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._mouse: QPointF | None = None
+        self.setMouseTracking(True)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._mouse = event.position()
+        self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._mouse = None
+        self.update()
 
 
 def smooth_painter(device: QPaintDevice) -> QPainter:
@@ -30,6 +48,11 @@ def as_image(colours: np.ndarray) -> QImage:
     height, width, channels = colours.shape
     borrowed = QImage(colours.tobytes(), width, height, width * channels, _FORMATS[channels])
     return borrowed.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)  # which Qt paints fastest
+
+
+def shaded(values: np.ndarray) -> QImage:
+    """From numbers (height, width), with the largest at an end of the diverging colours."""
+    return as_image(theme.shade(values, float(abs(values).max())))
 
 
 def paint_image(painter: QPainter, image: QImage, box: QRect | QRectF, smooth: bool = False) -> None:

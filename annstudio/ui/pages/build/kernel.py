@@ -10,7 +10,7 @@ from annstudio.network.layers.layer import ACTIVATION_LABELS
 from annstudio.ui import theme
 from annstudio.ui.widgets import counted
 from annstudio.ui.widgets.figure_numbers import Columns
-from annstudio.ui.widgets.painting import CENTRE, as_image, smooth_painter, write
+from annstudio.ui.widgets.painting import CENTRE, shaded, smooth_painter, write
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import offer_figure
 
@@ -19,7 +19,7 @@ _CELL = QSizeF(46, 24)
 _ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
-class Enlarged(QWidget):
+class EnlargedMap(QWidget):
     """`index` is the map, `channel` the layer's input whose part is worked out, and `cell` (row, column)."""
 
     def __init__(self) -> None:
@@ -155,7 +155,7 @@ class Enlarged(QWidget):
 def _paint_map(painter: QPainter, box: QRectF, values: np.ndarray, title: str, marked: QRectF) -> None:
     """`marked` is in cells, and reaches over the edge where the picture is padded."""
     _caption(painter, box, title)
-    painter.drawImage(box, as_image(theme.shade(values, float(abs(values).max()))))
+    painter.drawImage(box, shaded(values))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setPen(theme.color("outline"))
     painter.drawRect(box)

@@ -10,7 +10,6 @@ from annstudio.data.pictures import Pictures
 from annstudio.insight.layer_map import Layout, before_output, laid_out, layer_values, rows_to_map, seen_at
 from annstudio.network.network import INPUT, OUTPUT
 from annstudio.progress import Progress
-from annstudio.tasks.mixed import parts_of
 from annstudio.training.training import Snapshot
 from annstudio.ui import theme
 from annstudio.ui.gallery.closeup import PictureView
@@ -196,7 +195,7 @@ def _sample(specimen: Specimen) -> _Sample:
             places, classes = np.array([*map(folders.index, labels)]), [(n, at) for at, n in enumerate(folders)]
             return _Sample(specimen, rows, Dots(names, "Class", labels, hollow, places, classes))
         return _Sample(specimen, rows, Dots(names, "", (), hollow, 0 * rows, [(nouns, "accent")]))
-    part = parts_of(dataset.preprocessing.task)[0]
+    part = dataset.preprocessing.task.parts[0]
     task, truth = part.task, part.truth(dataset.truth[rows])
     # A toy's classes are numbers, and keep their colours whichever of them have been painted.
     classes = [(name, int(name) if project.toy else place) for place, name in enumerate(task.class_names)]

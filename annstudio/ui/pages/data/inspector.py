@@ -10,7 +10,6 @@ from annstudio.data.series.encoder import SeriesEncoder
 from annstudio.data.series.panel import Panel
 from annstudio.data.text.prose import could_be_prose
 from annstudio.project.preprocessing import Preprocessing
-from annstudio.tasks.mixed import part_for, parts_of
 from annstudio.ui import theme
 from annstudio.ui.pages.data import wording
 from annstudio.ui.pages.data.against_target import AgainstTarget
@@ -92,7 +91,7 @@ class Inspector(Card):
             self.history.set_drawing(history_drawing(panel, series))
         if profile and drawn:
             task = task if task and task.targets else None
-            task = task and (part_for(task, shown.name) if shown.name in task.targets else parts_of(task)[0]).task
+            task = task and (task.part_for(shown.name) if shown.name in task.targets else task.parts[0]).task
             self.plot.show_column(frame, shown, profile, task)
             compared = task and shown.name not in task.targets
             caption = f"Against “{task.targets[0]}”" if task and compared else "How its values are spread"

@@ -17,7 +17,6 @@ from annstudio.model.model import Model
 from annstudio.model.optimising import best_inputs, remarks_on
 from annstudio.model.space import cell_of
 from annstudio.progress import Progress
-from annstudio.tasks.mixed import estimate_answers, part_for
 from annstudio.ui import theme
 from annstudio.ui.pages.predict.answer import chance
 from annstudio.ui.pages.predict.conditions import Conditions
@@ -103,7 +102,7 @@ def suggested(
         target = each.subject
         lines.append([f"Predicted {target}", *(write(own[f"predicted {target}"]) for own in answers)])
         if each.labels and target in goal:
-            name = estimate_answers(task)[goals_of(model, {target: goal[target]})[0].subject].name
+            name = task.estimate_answers[goals_of(model, {target: goal[target]})[0].subject].name
             lines.append([f"Probability of {goal[target]}", *(chance(own[name]) for own in answers)])
         if f"low {target}" in frame:
             lines.append(
@@ -163,7 +162,7 @@ class BestInputs(Box):
             clear(self._aims)
             self.aims, none = {}, {None: "No goal"} if model.task.targets[1:] else {}
             for target in model.task.targets:
-                classes = part_for(model.task, target).task.class_names
+                classes = model.task.part_for(target).task.class_names
                 ways: dict[Any, str] = dict(zip(classes, classes, strict=True)) or _WAYS
                 self.aims[target] = aim = Aim(target, ways | none)
                 aim.way.setCurrentIndex(int(len(classes) == 2))

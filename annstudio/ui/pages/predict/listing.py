@@ -15,7 +15,6 @@ from annstudio.data.table_encoder import TableEncoder
 from annstudio.model.answer_sheet import beside, styles_in
 from annstudio.model.model import Model
 from annstudio.progress import Progress, portion
-from annstudio.tasks.mixed import estimate_answers
 from annstudio.ui.pages.predict.answer import chance
 
 NOTED = "noted"
@@ -65,7 +64,7 @@ class Listing:
 def listed(found: Answers, subject: int, part: float | str | None, order: tuple[str, bool] | None) -> Listing:
     """`part` is a top share by the `subject`, or NOTED. `order` is a shown column, and whether it falls."""
     task, answers, original = found.model.task, found.answers, found.rows.original
-    estimate = estimate_answers(task)[subject]
+    estimate = task.estimate_answers[subject]
     ranking, is_chance = estimate.name, estimate.role == "probability"
     decimals = {
         a.name: a.style.decimals + 1 + 2 * a.style.percent for a in task.answer_terms if a.role != "probability"

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMenu
 from annstudio.data.new_rows import NewRows
 from annstudio.insight import response
 from annstudio.model.model import Model
-from annstudio.tasks.mixed import estimate_answers, parts_of
 from annstudio.ui import theme
 from annstudio.ui.pages.predict.answer import Answer, AnswerCard
 from annstudio.ui.pages.predict.curve import Scale
@@ -100,7 +99,7 @@ class OneRow(Box):
                 self.subject.set_choices(subject_choices(model.task))
                 self.subject.set_value(subject_of_interest(model))
             self.subject.setVisible(
-                len(estimate_answers(model.task)) > 1 and (_varies(model) or not model.task.class_names)
+                len(model.task.estimate_answers) > 1 and (_varies(model) or not model.task.class_names)
             )
             self.view.setVisible(sum(bool(c.choices) or not c.discrete for c in model.encoder.columns) > 1)
             self.view.set_value("curves")
@@ -112,7 +111,7 @@ class OneRow(Box):
     def _chosen(self) -> tuple[Model, int]:
         """The part of the model that has the chosen subject, and its place there."""
         assert self._model
-        subject, pairs = self.subject.value(), zip(self._model.parts, parts_of(self._model.task), strict=True)
+        subject, pairs = self.subject.value(), zip(self._model.parts, self._model.task.parts, strict=True)
         return next((model, subject - part.subjects.start) for model, part in pairs if subject < part.subjects.stop)
 
     def _show_view(self) -> None:
