@@ -13,14 +13,18 @@ from annstudio.cli import main
 from annstudio.data.shaping.made import Made
 from annstudio.engine.terms import evaluate, term
 from annstudio.insight.oddities import oddities, reconstruction
+from annstudio.network.layers import Linear
+from annstudio.network.network import Network
 from annstudio.options import project_from
 from annstudio.project import edits, shaping
 from annstudio.project.prose.methods import methods
+from annstudio.search.search import Search
 from annstudio.tasks.rarity import Rarity
 from annstudio.workflow import Experiment, train_project
 from tests.pictures import SHAPES, shape
 from tests.text.made import chatter
 
+LINEAR = Network.chain(Linear())
 MISMATCHED, MISLABELLED, WILD = range(3)
 
 
@@ -111,11 +115,16 @@ def test_rows_that_no_copy_left_out_are_owned_up_to():
         assert annstudio.train(people(), unusual=True, members=1, epochs=1).findings.rows == 60
 
 
+def test_with_nothing_left_out_every_row_is_still_ranked():
+    assert annstudio.train(people(), unusual=True, holdout=0, epochs=1).findings.rows == 300
+
+
 def test_later_dates_are_ordinary_and_text_and_made_columns_are_dealt_with():
     rows = people().assign(day=pd.date_range("2020", periods=300), said=chatter(300))
     project = shaping.with_column(project_from(rows, unusual=True), Made("build", "ratio", ("weight", "height")))
     model = train_project(edits.with_settings(project, project.settings.updated(epochs=30))).model
     assert "said" not in model.encoder.named
+    assert "said" in [column.name for column in edits.with_targets(project, ["age"]).design.inputs]
     assert model.predict(rows.assign(day=rows.day + pd.Timedelta(days=700))).unusual.mean() < 0.1
     assert "build stands out" in model.predict(rows[:1].assign(height=118, weight=85)).note[0]
 
@@ -150,6 +159,8 @@ def test_choosing_a_target_ends_the_search_and_the_methods_tell_of_it():
         (lambda: annstudio.train(people(), unusual=True, loss="huber"), "Leave the loss automatic"),
         (lambda: annstudio.train(pd.DataFrame({"said": chatter(60)}), unusual=True), "at least one column"),
         (lambda: annstudio.train(people(), unusual=True, start=run().model), "from random weights"),
+        (lambda: Search(project_from(people(), unusual=True), 1), "copies best"),
+        (lambda: train_project(edits.with_network(project_from(people(), unusual=True), LINEAR)), "has none"),
         (lambda: run().model.check(people()), "no true answers"),
         (lambda: run().model.optimise("min"), "no goal"),
     ],

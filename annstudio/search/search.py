@@ -81,6 +81,8 @@ class Search:
             raise StudioError(reason)
         if project.design.forecast:
             raise StudioError("A forecast has too few backtests to choose a design by. Train it without the search.")
+        if project.design.unusual:
+            raise StudioError("With no true answers, a search would only find the design that copies best.")
         if not 0 < seconds < math.inf:
             raise StudioError("Give the search a number of seconds above 0.")
         if len(preprocessing(project).rows) < _FEWEST_ROWS:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from annstudio.engine import operations, pictures
 from annstudio.engine.graph import Value
 from annstudio.engine.pictures import shapes
-from annstudio.network.layers.layer import ACTIVATION_LABELS, ActivationName, Builder, Layer, Weighted, gain
+from annstudio.network.layers.layer import ACTIVATION_LABELS, ActivationName, Builder, Ends, Layer, Weighted, gain
 from annstudio.settings import setting
 
 
@@ -99,7 +99,7 @@ class Reshape(Layer, frozen=True):
     help = "Neurons that are laid out as a small picture (Dense, then reshape), for Upsampling to bring to full size."
     family = "pictures"
     icon = "view-grid-plus-outline"
-    takes = ("rebuilt picture",)  # so only a picture autoencoder is offered it
+    takes = ("picture",)
 
     smaller: Annotated[
         int, setting("Times smaller", "Than the pictures. 4 takes two Upsampling layers to undo.", ge=1, le=64)
@@ -110,6 +110,10 @@ class Reshape(Layer, frozen=True):
     @property
     def summary(self) -> str:
         return f"1/{self.smaller} size"
+
+    @classmethod
+    def suits(cls, ends: Ends) -> bool:
+        return bool(ends.head.rebuilt) and not ends.given
 
     def build(self, apply: Builder, *inputs: Value) -> Value:
         whole = shapes.picture(apply.ends.given or apply.ends.input_shape)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from annstudio.engine.graph import Value
 from annstudio.engine.operations import Affine
+from annstudio.errors import StudioError
 from annstudio.network.layers.layer import Builder, Ends, Layer
 from annstudio.settings import setting
 
@@ -36,7 +37,13 @@ class Linear(Layer, frozen=True):
     def summary(self) -> str:
         return _PENALTIES[self.penalty]
 
+    @classmethod
+    def suits(cls, ends: Ends) -> bool:
+        return not ends.head.rebuilt
+
     def build(self, apply: Builder, *inputs: Value) -> Value:
+        if not self.suits(apply.ends):
+            raise StudioError("It is solved for a target, and an autoencoder has none. Remove it.")
         return replace(apply, frozen=True, start=self.penalty)(Affine(len(apply.ends.head.names)), *inputs)
 
 

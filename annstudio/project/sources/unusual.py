@@ -81,7 +81,7 @@ class UnusualRows(TableSource):
         return super().labelled()
 
     def examples(self) -> Examples:
-        return super().examples()._replace(unlearned=self._fitted.rarest)
+        return _sparing(self.project.settings, super().examples(), self._fitted.rarest)
 
     def groups(self) -> np.ndarray:
         """Equal rows are not kept together: a row is ordinary just because there are others like it."""
@@ -150,7 +150,7 @@ class UnusualPictures(PictureSource):
     def examples(self) -> Examples:
         rows, pictures = self.labelled(), self.pictures
         rarest = remembered(pictures, (), lambda: _rarest(rows, _distances(pictures.pixels, rows)))
-        return Examples(rows, rows[:0], fact("tested.unseen", noun=self.noun), rarest)
+        return _sparing(self.project.settings, Examples(rows, rows[:0], fact("tested.unseen", noun=self.noun)), rarest)
 
     def scored_values(self) -> None:
         return None
@@ -197,6 +197,11 @@ def _distances(pixels: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def _rarest(rows: np.ndarray, rarity: np.ndarray) -> np.ndarray:
     """Rows that are equally rare are all learned from, unless all of them can be left out."""
     return rows[rarity > np.quantile(rarity, 1 - UNLEARNED, method="higher")]
+
+
+def _sparing(settings: Settings, examples: Examples, rarest: np.ndarray) -> Examples:
+    """If nothing is left out, only those that are learned from are ranked."""
+    return examples._replace(unlearned=rarest) if settings.holdout else examples
 
 
 def _unranked(settings: Settings, noun: Fact) -> list[Fact]:

@@ -53,7 +53,6 @@ class Editor:
         """The layers that suit the data."""
         project = self.document.project
         given = {source_of(project).gives if project else "features", *["text"] * bool(self.ends and self.ends.texts)}
-        given |= {f"rebuilt {shape}" for shape in given if project and project.design.unusual}
         return [kind for kind in PALETTE if given.intersection(kind.takes) and (not self.ends or kind.suits(self.ends))]
 
     @property

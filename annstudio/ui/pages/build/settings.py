@@ -45,6 +45,7 @@ class TrainingSettings(Panel):
             for name in ("holdout", "early_stopping"):
                 self.form.rows[name].setVisible(self._document.views.coached)
             self.textbook.setChecked(as_textbook(project).design == project.design)
+            self.textbook.setVisible(not project.design.unusual)  # which has no target for a textbook's loss
             self.textbook.setEnabled(self._document.trainer.state != "training")
 
     def _make_plain(self) -> None:

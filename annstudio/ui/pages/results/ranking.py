@@ -16,7 +16,7 @@ from annstudio.scoring.evaluation import Evaluation
 from annstudio.tasks.unusual import UNUSUALNESS, Unusual
 from annstudio.ui.pages.results.drawings import Drawing, Series
 
-_FEWEST_LISTED, _MOST_LISTED, _MOST_DOTS = 100, 5000, 500
+_FEWEST_LISTED, _MOST_DOTS = 100, 500
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Ranking:
     odd: list[list[str]]  # the columns that stand out in each
 
     @classmethod
-    def of(cls, run: Run, table: Table) -> "Ranking":
+    def of(cls, run: Run, table: Table, most: int | None = None) -> "Ranking":
         model, task = run.model, cast(Unusual, run.model.task)
-        places = task.worst_first(run.evaluation)[: np.clip(task.count(run.evaluation), _FEWEST_LISTED, _MOST_LISTED)]
+        places = task.worst_first(run.evaluation)[: max(task.count(run.evaluation), _FEWEST_LISTED)][:most]
         rows = run.evaluation.rows[places]
         cells = model.encoder.cells({name: table.series[name].array.take(rows) for name in model.encoder.named})
         return cls(run, table, places, standing_out(model, cells))

@@ -27,6 +27,7 @@ from annstudio.ui.widgets import Box, Button, FrameView, Label, Slider, column, 
 from annstudio.ui.widgets.table import FrameModel, Index, Role
 
 _BY_FEATURES = "\nThis network rebuilds pretrained features, which make no picture. One from scratch rebuilds pixels."
+_MOST_LISTED = 5000
 _THRESHOLDS = np.r_[1:3:0.05, 3:6:0.25, 6:21].round(2)
 
 
@@ -95,7 +96,7 @@ class UnusualFindings(Page):
         if isinstance(data, Pictures):
             self._list_pictures(run, data)
         elif data:
-            self._listing.start(lambda _: Ranking.of(run, data), self._list_rows)
+            self._listing.start(lambda _: Ranking.of(run, data, _MOST_LISTED), self._list_rows)
 
     def _list_rows(self, ranking: Ranking) -> None:
         run, before, self._ranking = ranking.run, self._ranking, ranking
