@@ -10,6 +10,7 @@ import numpy as np
 from annstudio.engine.graph import Operation
 from annstudio.engine.shapes import Features, Shape
 from annstudio.engine.site import Call, Site
+from annstudio.errors import StudioError
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Compare(Operation):
         return [*accumulate(self.sizes[:-1], initial=0)]
 
     def shape(self, *inputs: Shape) -> Shape:
+        if inputs[1].channels != sum(self.sizes):
+            raise StudioError("It was made to rebuild other inputs than these.")
         return Features(len(self.sizes))
 
     def working(self, *inputs: Shape) -> int:

@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 from msgspec.structs import replace
 
+from annstudio.engine.cores import computing
 from annstudio.engine.evaluator import traced
 from annstudio.engine.site import run
 from annstudio.judging.judge import Conclusion, Judge, Judged
@@ -56,5 +57,6 @@ class UnusualJudge(Judge):
                 rng.shuffle(stretch, axis=-1)
         else:
             rng.permuted(inputs, axis=-1, out=inputs)
-        run(program.forward)
+        with computing():
+            run(program.forward)
         return replace(task, variation=variation, scrambled=1 - float(program.output.sum(1).mean()) / variation)

@@ -38,11 +38,11 @@ UNLEARNED = 0.15  # the share of rows, the rarest, that no copy learns from: it 
 
 _RARITY_SHARE = 0.3  # of an ordinary row's unusualness, before its root is taken
 _ORDINARY = 0.9
-_STEADYING = 0.5
+_STEADYING = 0.5  # of the mean error, added to each column's, so that none counts without bound
 _FENCE, _MOST_UNUSUAL = 3, 0.05
 _OF_THE_ODDEST, _OF_THE_ROW = 0.4, 0.15  # the shares that a cell needs to be named beside the oddest one
 _LEARNED = 0.9  # of the error on scrambled rows, that real ones must stay under
-_COPIED = 0.9
+_COPIED = 0.9  # the share of scrambled rows' variation that only a network which copies can rebuild
 
 
 class Stretch(Struct, frozen=True):
@@ -147,7 +147,7 @@ class Unusual(Task, frozen=True):
             "Each column’s error was divided by its own mean plus half the mean over all columns." * bool(self.watched),
             f"{'Both were' if self.watched else 'The error was'} first divided by the mean of the lowest "
             f"{_ORDINARY:.0%}.",
-            f"The {UNLEARNED:.0%} of {self.noun}s {rarest} were scored, but not trained on.",
+            f"The {UNLEARNED:.0%} of {self.noun}s {rarest} were not trained on, unless nothing was left out.",
             *[fence] * (not self.by_hand),
         ]
 
@@ -260,30 +260,13 @@ class Unusual(Task, frozen=True):
     def worst_first(self, judged: Evaluation, target: int = 0) -> np.ndarray:
         return np.argsort(-judged.estimates[:, UNUSUALNESS], kind="stable")
 
-    def compared(self, truth: np.ndarray, estimates: np.ndarray, target: int = 0) -> dict[str, Any]:
-        return {"Unusualness": estimates[:, UNUSUALNESS].round(2)}
-
-    def stated(self, truth: Any) -> str:
-        return ""
-
-    def said(self, estimates: np.ndarray) -> str:
-        return f"unusualness {estimates[UNUSUALNESS]:.2f}"
-
     def check(self, judged: Evaluation | None = None) -> None:
         require(not self.targets and self.noun in ("row", "picture"), "it is of rows or pictures, with no target")
-        require(
-            bool(self.stretches) and all(each.size > 0 for each in self.stretches) and are_sound(self.made),
-            "it has inputs",
-        )
-        require(
-            {each.name for each in self.watched} <= {each.column for each in self.stretches}, "its columns are rebuilt"
-        )
-        for scale in (
-            self.variation,
-            self.usual_rarity,
-            self.threshold,
-            *(each.weight * each.usual for each in self.stretches),
-        ):
+        require(min((each.size for each in self.stretches), default=0) > 0 and are_sound(self.made), "it has inputs")
+        rebuilt = {each.column for each in self.stretches}
+        require(rebuilt.issuperset(each.name for each in self.watched), "its columns are rebuilt")
+        scales = [scale for each in self.stretches for scale in (each.weight, each.usual)]
+        for scale in (self.variation, self.usual_rarity, self.threshold, *scales):
             require_scale(scale, self.scrambled)
         for each in self.watched:
             each.rarity.check()
