@@ -124,6 +124,7 @@ def test_later_dates_are_ordinary_and_text_and_made_columns_are_dealt_with():
     project = shaping.with_column(project_from(rows, unusual=True), Made("build", "ratio", ("weight", "height")))
     model = train_project(edits.with_settings(project, project.settings.updated(epochs=30))).model
     assert "said" not in model.encoder.named
+    assert "said" in [column.name for column in edits.with_targets(project, ["age"]).design.inputs]
     assert model.predict(rows.assign(day=rows.day + pd.Timedelta(days=700))).unusual.mean() < 0.1
     assert "build stands out" in model.predict(rows[:1].assign(height=118, weight=85)).note[0]
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 import annstudio
 from annstudio.network.layers import Convolution, Dense, Flatten, Pooling, Reshape, Upsampling
 from annstudio.network.network import INPUT, OUTPUT
+from annstudio.project import edits
 from annstudio.project.storage.files import open_project
 from annstudio.ui.pages.build.settings import TrainingSettings
 from annstudio.ui.pages.data.page import DataPage
@@ -83,6 +84,21 @@ def test_taking_the_target_away_offers_it_and_leaves_a_view_that_needs_one(qtbot
     document.go("build")
     assert Hand(window).canvas.isVisible()
     press(qtbot, window, "Layer map")
+
+
+def test_runs_of_both_kinds_and_a_lone_model_can_be_looked_at(qtbot, window, trained, tmp_path):
+    trained.edit("", edits.with_unusual(trained.project))
+    found = train(qtbot, window)
+    for run, shown in zip(trained.runs, (False, True), strict=True):
+        trained.set_runs(trained.runs, run)
+        for page in ("predict", "results"):
+            trained.go(page)
+            settle(qtbot)
+        assert found.isVisible() == shown
+    trained.model.save(tmp_path / "m.annmodel")
+    opened(qtbot, window, tmp_path / "m.annmodel")
+    press(qtbot, window, "Predict")
+    assert window.findChild(PredictPage).one.odd_card.figure.text() == "Ordinary"
 
 
 def test_a_picture_autoencoder_is_built_by_mouse_trained_saved_and_exported(qtbot, window, person, tmp_path):

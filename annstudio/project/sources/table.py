@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from annstudio.data import reading
 from annstudio.data.columns import Column
@@ -32,6 +33,7 @@ from annstudio.project.project import Design, Project
 from annstudio.project.recipe import recipe
 from annstudio.project.sources.source import Examples, Source
 
+FREE_TEXT = "Free text plays no part in finding unusual rows."
 _MANY_COPIES = 20
 
 
@@ -70,7 +72,9 @@ class TableSource(Source):
 
     def examined(self) -> Design:
         table, made = self.project.data, made_in(self.project.data)
-        return without_giveaways(examined(table, without_giveaways(self.project.design, made)), made)
+        columns = (Column(c.name, c.kind) if c.reason == FREE_TEXT else c for c in self.project.columns)
+        design = replace(self.project.design, columns=tuple(columns))
+        return without_giveaways(examined(table, without_giveaways(design, made)), made)
 
     def cautions(self) -> list[Fact]:
         project, found = self.project, list[Fact]()

@@ -23,14 +23,12 @@ from annstudio.project.memory import remembered
 from annstudio.project.project import Design, Project
 from annstudio.project.sources.pictures import PictureSource
 from annstudio.project.sources.source import Examples
-from annstudio.project.sources.table import TableSource
+from annstudio.project.sources.table import FREE_TEXT, TableSource
 from annstudio.project.transfer import transfers
 from annstudio.tasks.rarity import Rarity
 from annstudio.tasks.task import Setting
 from annstudio.tasks.unusual import UNLEARNED, Stretch, Unusual, Watched, usual
 from annstudio.training.settings import Settings
-
-FREE_TEXT = "Free text plays no part in finding unusual rows."
 
 _OF_A_LABEL = 5.0  # an input of 0 or 1 varies about this much less than a scaled number does
 _FEWEST_STEPS, _MOST_VALUES = 300, 1e9  # that are rebuilt in a whole run: about a quarter of a minute
