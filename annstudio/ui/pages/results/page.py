@@ -131,10 +131,11 @@ class ResultsPage(Page):
             "finder": project and "finder" in views.tabs,
             "splitting": project and "splitting" in views.tabs,
         }
+        before = list(TABS)[self.tabs.currentIndex()]  # Qt moves on by itself from a tab that is hidden
         for index, name in enumerate(TABS):
             self.tabs.setTabVisible(index, bool(shown[name]))
         first_results = run and not self._had_run and not self.finder.in_use
-        if first_results or not shown[list(TABS)[self.tabs.currentIndex()]]:
+        if first_results or not shown[before]:
             self.show_tab(next((name for name in TABS if shown[name]), "mistakes"))
         self._had_run = bool(run)
         self._tabs.setVisible(any(shown.values()))
