@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from annstudio.data.reading.cells import tidied
 from annstudio.export.alphabet import CODES, table_of
 from annstudio.export.onnx_nodes import Nodes
 from annstudio.pretrained import e5
@@ -50,7 +51,8 @@ def _spellings() -> dict[str, str]:
             "" if category == "Mn" else f" {own} " if category[0] == "P" or own in string.punctuation else own.lower()
         )
 
-    return {own: spelled(own) for own in map(chr, CODES)}
+    # The reader has already written look-alikes, such as a full-width comma, in their usual form.
+    return {own: "".join(map(spelled, tidied(own) or own)) for own in map(chr, CODES)}
 
 
 def pieces(add: Nodes, spelled: str, codes: dict[str, int]) -> str:

@@ -40,7 +40,7 @@ def recipe(table: Table, design: Design) -> Design:
     outputs = sum(table.levels(c.name) for c in design.targets if ENCODINGS[c.kind].discrete)
     widths = [getattr(node.layer, "neurons", 0) for node in network.nodes]
     widths = [numbers * (1 + network.ramps) + labels, *filter(None, widths), outputs]
-    rows_seen = min(max(35_000, 72 * rows**0.85), _MOST_PRODUCTS / members / max(1, np.dot(widths[1:], widths[:-1])))
+    rows_seen = min(max(35_000, 90 * rows**0.85), _MOST_PRODUCTS / members / max(1, np.dot(widths[1:], widths[:-1])))
     settings = replace(
         settings,
         epochs=max(2, min(300, int(float(f"{rows_seen / rows * members / (members - 1):.2g}")))),

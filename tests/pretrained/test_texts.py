@@ -17,6 +17,7 @@ from tests.text import made
 
 HARD = [
     *made.TYPED[:-2],
+    "很好，ｏｆｆ",
     "lovely " * 200,
     "a" * 1497 + " great",
     "loveqly [SEP] ##ly fly off",

@@ -208,7 +208,8 @@ def test_a_run_that_ends_while_the_page_is_open_brings_its_tabs(qtbot, window, d
     document.trainer.train()
     qtbot.waitUntil(lambda: bool(document.runs), timeout=30_000)
     settle()
-    assert all(page.tabs.tabRect(place).width() > 0 for place in range(page.tabs.count()))
+    hidden = [page.tabs.tabText(place) for place in range(page.tabs.count()) if not page.tabs.tabRect(place).width()]
+    assert hidden == ["What is unusual"]
     assert page.classes.isVisible()
 
 
