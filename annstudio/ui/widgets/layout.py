@@ -161,9 +161,10 @@ class Wrapping(Box):
 
 def scrolling(layout: QLayout) -> QScrollArea:
     """Lets a layout scroll up and down when it has too little room."""
-    area, content = QScrollArea(), Box(layout)
+    area, content = QScrollArea(), Box()
     content.setObjectName("scrolled")
     area.setWidget(content)
+    content.setLayout(layout)  # only now, or the area would style and measure all of it
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

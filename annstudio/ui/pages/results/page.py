@@ -83,18 +83,12 @@ class ResultsPage(Page):
         self._tabs = Box(column(row(self.tabs, None, self.target), Divider(), gap=0))
 
         header = row(Label("Results", "title"), theme.S, self.chooser, None, self._actions)
-        parts = (
-            self.verdict,
-            self.questions,
-            self.notes,
-            self.empty,
-            self._tabs,
-            *self._sections.values(),
-            None,
-        )
-        body = scrolling(column(*parts, gap=theme.M, margin=(theme.XL, 0, theme.XL, theme.XL)))
+        body = scrolling(lines := column(gap=theme.M, margin=(theme.XL, 0, theme.XL, theme.XL)))
         restyle(self.stale, "edge", True)  # at the foot it stays in view, and moves nothing under the mouse
         self.setLayout(column(row(header, margin=(theme.XL, theme.M)), body, self.stale, gap=0, grow=body))
+        for part in (self.verdict, self.questions, self.notes, self.empty, self._tabs, *self._sections.values()):
+            lines.addWidget(part)  # last, since Qt styles them again with each new parent
+        lines.addStretch(1)
         self.tabs.currentChanged.connect(self._show_section)
         self.chooser.edited.connect(lambda id: document.set_runs(document.runs, document.run_with_id(id)))
         self.target.edited.connect(self.refresh)
