@@ -62,6 +62,16 @@ def stack(*views: QWidget) -> QStackedWidget:
     return stacked
 
 
+def tab_after(before: QWidget, widget: QWidget) -> None:
+    """Qt puts what has just been added at the end of Tab's round. This moves it."""
+    parts = [widget]
+    while (part := parts[-1].nextInFocusChain()) and widget.isAncestorOf(part):
+        parts.append(part)
+    for part in parts:
+        if part.focusPolicy() & Qt.FocusPolicy.TabFocus and not part.focusProxy():
+            QWidget.setTabOrder(before, before := part)
+
+
 def clear(layout: QLayout) -> None:
     """Deletes everything in a layout."""
     while item := layout.takeAt(0):

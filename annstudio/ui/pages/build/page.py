@@ -1,5 +1,7 @@
 """The Build page: design and training together, so that a change and its effect are seen at once."""
 
+from functools import cached_property
+
 from PySide6.QtWidgets import QWidget
 
 from annstudio.ui import theme
@@ -22,6 +24,7 @@ from annstudio.ui.teaching.coach_bar import CoachBar
 from annstudio.ui.teaching.lesson_panel import LessonPanel
 from annstudio.ui.teaching.toy_controls import ToyControls
 from annstudio.ui.widgets import Box, Divider, Label, Panel, Segmented, Spare, Wrapping, column, row, stack
+from annstudio.ui.widgets.layout import tab_after
 
 _VIEWS = {
     "layers": "Layers",
@@ -45,7 +48,6 @@ class BuildPage(Page):
         self.toy_controls, self.lesson = ToyControls(document), LessonPanel(document, Staging(self))
         self.learning, self.weights = LearningChart(document, self.lesson.guide), WeightsChart(document)
         self.forecast = ForecastChart(document)
-        self.layer_map, self.landscape = LayerMap(document), Landscape(document)
         self.switch = Segmented(_VIEWS, "View")
         self.copies = Label(style="small", tint="muted")
         self._lay_out()
@@ -65,6 +67,22 @@ class BuildPage(Page):
             more.button.clicked.connect(self._arrange_side)
         self._begin()
 
+    # Plots are slow to make, so these two wait until they are wanted.
+    @cached_property
+    def layer_map(self) -> LayerMap:
+        self._add_view(view := LayerMap(self.document))
+        view.refresh()
+        return view
+
+    @cached_property
+    def landscape(self) -> Landscape:
+        self._add_view(view := Landscape(self.document))
+        return view
+
+    def _add_view(self, view: QWidget) -> None:
+        self._stack.addWidget(view)
+        tab_after(self.filters.back, view)
+
     def show_view(self, view: str) -> None:
         """One of the switch's, or the neurons with Follow one row ("follow"), "activations" or larger "curves".
 
@@ -82,7 +100,7 @@ class BuildPage(Page):
         self._forecasting, view = view == "forecast", "layers" if view == "forecast" else view
         self.switch.set_value(view)
         self.axes.setVisible(view == "neurons")
-        self._stack.setCurrentWidget(self._views[view])
+        self._stack.setCurrentWidget(self.canvas if view == "layers" else getattr(self, view))
         if self._forecasting:
             self.charts.arrange("charts under a forecast", ACROSS, 0, 480, 190, 260)
             self._stage.arrange("forecast", DOWN, 275, 280)
@@ -107,7 +125,8 @@ class BuildPage(Page):
         self.switch.setVisible(bool(views.inside))
         for part in (self.bar, self.pretrained, self.settings, self.forecast, self.learning, self.weights):
             part.refresh()
-        self.layer_map.refresh()
+        if "layer_map" in vars(self):
+            self.layer_map.refresh()
         members = self.document.project.settings.members if self.document.project else 1
         for view, button in self.switch.buttons.items():
             button.setVisible(view in ("layers", "layer_map", views.inside, "landscape" * (views.inside == "neurons")))
@@ -138,9 +157,7 @@ class BuildPage(Page):
         middle.setLayout(column(strip, Divider(), below, gap=0, grow=below))
         middle.setMinimumSize(590, 300)  # or, halfway through a change of view, its parts would widen the window
 
-        self._views: dict[str, QWidget] = {"layers": self.canvas, "neurons": self.neurons, "filters": self.filters}
-        self._views |= {"layer_map": self.layer_map, "landscape": self.landscape}
-        for view in self._views.values():
+        for view in (self.canvas, self.neurons, self.filters):
             self._stack.addWidget(view)
         self._stage.add(self.charts)
         self._side.add(self.lesson, self.inspector, self.settings, self.side_map)
