@@ -1,5 +1,7 @@
 import gc
 import os
+import shutil
+import subprocess
 
 import pytest
 
@@ -21,3 +23,11 @@ def hub(tmp_path):
 
     with stand_ins.hub(tmp_path / "networks") as hub:
         yield hub
+
+
+@pytest.fixture(scope="session")
+def office(tmp_path_factory):
+    """Runs LibreOffice. Its profile is shared, since making one is half of the work."""
+    program = shutil.which("soffice") or pytest.skip("LibreOffice is not installed")
+    command = [program, f"-env:UserInstallation={tmp_path_factory.mktemp('office').as_uri()}", "--headless"]
+    return lambda *arguments: subprocess.run([*command, *arguments], check=True, capture_output=True, timeout=300)

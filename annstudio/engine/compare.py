@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial as call
-from itertools import accumulate, takewhile
+from itertools import takewhile
 
 import numpy as np
 
@@ -19,10 +19,6 @@ class Compare(Operation):
 
     sizes: tuple[int, ...]
     weights: tuple[float, ...]
-
-    @property
-    def starts(self) -> list[int]:
-        return [*accumulate(self.sizes[:-1], initial=0)]
 
     def shape(self, *inputs: Shape) -> Shape:
         if inputs[1].channels != sum(self.sizes):

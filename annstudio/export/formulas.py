@@ -9,7 +9,7 @@ import numpy as np
 
 from annstudio.data.table_encoder import TableEncoder
 from annstudio.engine.activations import LEAK, Activate, Heads, Softmax
-from annstudio.engine.columns import Embed, Take
+from annstudio.engine.columns import Embed, Take, blocks
 from annstudio.engine.compare import Compare
 from annstudio.engine.graph import Step
 from annstudio.engine.normalise import EPSILON, Normalise, Standardise
@@ -122,9 +122,8 @@ def _compare(member: Member, step: Step, w: Ranges, rebuilt: Cells, given: Cells
     operation = step.operation
     assert isinstance(operation, Compare)
     apart, first = member.store(Cells(f"{rebuilt}-{given}", given.width), "error"), member.sheet.width
-    for start, size, weight in zip(operation.starts, operation.sizes, operation.weights, strict=True):
-        ends = f"INDEX({apart},1,{start + 1}):INDEX({apart},1,{start + size})"
-        member.sheet.cell(f"squared error from {start + 1}", f"{weight}*SUMSQ({ends})")
+    for places, weight in zip(blocks(operation.sizes), operation.weights, strict=True):
+        member.sheet.cell(f"squared error from {places.start + 1}", f"{weight}*SUMSQ({_part(apart, places)})")
     return member.sheet.since(first)
 
 

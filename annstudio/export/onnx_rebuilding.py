@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from annstudio.engine.columns import blocks
 from annstudio.engine.compare import Compare
 from annstudio.engine.graph import Step
 from annstudio.engine.pictures.compare import ComparePictures
@@ -19,10 +20,7 @@ def _compare(add: Nodes, step: Step, w: Any, rebuilt: str, given: str) -> str:
     operation = step.operation
     assert isinstance(operation, Compare)
     apart = add("Sub", rebuilt, given)
-    stretches = (
-        add("Slice", apart, _whole(start), _whole(start + size), _whole(1))
-        for start, size in zip(operation.starts, operation.sizes, strict=True)
-    )
+    stretches = (add("Slice", apart, _whole(own.start), _whole(own.stop), _whole(1)) for own in blocks(operation.sizes))
     squares = add("Concat", *(add("ReduceSumSquare", each, _whole(1)) for each in stretches), axis=1)
     return add("Mul", squares, np.array(operation.weights, np.float32))
 

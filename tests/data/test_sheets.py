@@ -1,6 +1,4 @@
 import io
-import shutil
-import subprocess
 from datetime import datetime
 
 import openpyxl
@@ -41,9 +39,7 @@ GIVEN = {
 }
 
 
-def test_a_spreadsheet_of_each_region_opens_its_own_csv(tmp_path):
-    if not (office := shutil.which("soffice")):
-        pytest.skip("LibreOffice is not installed")
+def test_a_spreadsheet_of_each_region_opens_its_own_csv(tmp_path, office):
     answers = {"mixed": pd.Series([0.5, 3], dtype=object), "answer": [1.25, 1e-7], "rate": [0.125, 0.5]}
     for dialect, language in ((SEMICOLONS, 1031), (COMMAS, 1033)):  # German, and English
         paths = [tmp_path / f"{language} from {ord(separator)}.csv" for separator in GIVEN]
@@ -51,8 +47,7 @@ def test_a_spreadsheet_of_each_region_opens_its_own_csv(tmp_path):
             sheet = align(Origin(text=text), [("size", "number", ColumnFormat())]).original.assign(**answers)
             save_answers(sheet, path, styles={"rate": Style(percent=True)}, dialect=dialect)
         options = f"--infilter=CSV:{ord(dialect.separator)},34,76,1,,{language},false,true"
-        command = [office, f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless", options]
-        subprocess.run([*command, "--convert-to", "xlsx", "--outdir", tmp_path, *paths], check=True, timeout=300)
+        office(options, "--convert-to", "xlsx", "--outdir", tmp_path, *paths)
         for path in paths:
             assert list(openpyxl.load_workbook(path.with_suffix(".xlsx")).active.values)[1:] == [
                 ("'=1+1", 1.5, 0.075, 1200.25, datetime(2024, 3, 1), 0.5, 1.25, 0.125),

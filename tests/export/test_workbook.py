@@ -1,5 +1,4 @@
 import shutil
-import subprocess
 from dataclasses import replace
 from datetime import time
 
@@ -55,12 +54,8 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def recalculated(folder):
-    if not (office := shutil.which("soffice")):
-        pytest.skip("LibreOffice is not installed")
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = [office, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
-    subprocess.run([*command, *folder.glob("*.xlsx")], check=True, capture_output=True, timeout=300)
+def recalculated(folder, office):
+    office("--convert-to", "xlsx", "--outdir", folder / "out", *folder.glob("*.xlsx"))
     return folder / "out"
 
 

@@ -1,7 +1,5 @@
 """Every export forecasts as the model does."""
 
-import shutil
-import subprocess
 from functools import cache
 
 import numpy as np
@@ -86,17 +84,14 @@ def test_onnx_forecasts_as_the_model_does(name, tmp_path):
     )
 
 
-def test_libreoffice_forecasts_a_typed_history_as_the_model_does(tmp_path):
-    if not (office := shutil.which("soffice")):
-        pytest.skip("LibreOffice is not installed")
+def test_libreoffice_forecasts_a_typed_history_as_the_model_does(tmp_path, office):
     frame, model, expected = case("driven")
     export(model, path := tmp_path / "m.xlsx")
     book = openpyxl.load_workbook(path)
     for row in frame[[cell.value for cell in book["History"][1]]].to_numpy():
         book["History"].append([None if pd.isna(value) else value for value in row])
     book.save(path)
-    command = [office, f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless", "--convert-to", "csv"]
-    subprocess.run([*command, "--outdir", tmp_path, path], check=True, capture_output=True, timeout=300)
+    office("--convert-to", "csv", "--outdir", tmp_path, path)
     found = pd.read_csv(tmp_path / "m.csv", keep_default_na=False)
     np.testing.assert_allclose(found.iloc[:, 1:4], expected.iloc[:, 1:4], atol=0.051)  # as they are shown
     assert found.note.tolist() == expected.note.tolist()

@@ -29,6 +29,7 @@ from annstudio.ui.storage.files import Files
 from annstudio.ui.storage.recovery import Recovery
 from annstudio.ui.storage.source_watch import SourceWatch
 from annstudio.ui.widgets import Box, Divider, Notice, column, restyle, row, stack
+from annstudio.ui.widgets.layout import fill
 
 _FRAME = QSize(8, 40)  # room for the title bar, whose size is not known until the window is shown
 
@@ -46,9 +47,10 @@ class Window(QMainWindow):
         self.help: Help | None = None
         self._handed_over = False
         self._pages: dict[str, QWidget] = {"welcome": self.welcome}
-        self._stack = stack(self.welcome)
+        self._stack = stack()
         self._side = Box(row(self.rail, Divider(upright=True), gap=0))
         self._lay_out()
+        fill(self._stack, self.welcome)
 
         document.said.connect(self.notice.say)
         document.work_started.connect(self.activity.follow)

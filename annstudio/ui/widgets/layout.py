@@ -57,9 +57,14 @@ def stack(*views: QWidget) -> QStackedWidget:
     """One of them at a time."""
     stacked = _Stack()
     stacked.currentChanged.connect(stacked.updateGeometry)
+    fill(stacked, *views)
+    return stacked
+
+
+def fill(stacked: QStackedWidget, *views: QWidget) -> None:
+    """Put a stack in its place before its large views. Qt styles all that is in a widget again with each new parent."""
     for view in views:
         stacked.addWidget(view)
-    return stacked
 
 
 def tab_after(before: QWidget, widget: QWidget) -> None:

@@ -24,7 +24,7 @@ from annstudio.ui.teaching.coach_bar import CoachBar
 from annstudio.ui.teaching.lesson_panel import LessonPanel
 from annstudio.ui.teaching.toy_controls import ToyControls
 from annstudio.ui.widgets import Box, Divider, Label, Panel, Segmented, Spare, Wrapping, column, row, stack
-from annstudio.ui.widgets.layout import tab_after
+from annstudio.ui.widgets.layout import fill, tab_after
 
 _VIEWS = {
     "layers": "Layers",
@@ -157,8 +157,7 @@ class BuildPage(Page):
         middle.setLayout(column(strip, Divider(), below, gap=0, grow=below))
         middle.setMinimumSize(590, 300)  # or, halfway through a change of view, its parts would widen the window
 
-        for view in (self.canvas, self.neurons, self.filters):
-            self._stack.addWidget(view)
+        fill(self._stack, self.canvas, self.neurons, self.filters)
         self._stage.add(self.charts)
         self._side.add(self.lesson, self.inspector, self.settings, self.side_map)
         self._side.setMinimumWidth(296)

@@ -7,14 +7,16 @@ from annstudio.ui.pages.data.table_view import TableView
 from annstudio.ui.pages.page import Page
 from annstudio.ui.state.document import Document
 from annstudio.ui.widgets import column, stack
+from annstudio.ui.widgets.layout import fill
 
 
 class DataPage(Page):
     def __init__(self, document: Document, parent: QWidget | None = None) -> None:
         super().__init__(document, parent)
         self.table, self.pictures = TableView(document), PictureGallery(document)
-        self._views = stack(self.table, self.pictures)
+        self._views = stack()
         self.setLayout(column(self._views))
+        fill(self._views, self.table, self.pictures)
 
     def refresh(self) -> None:
         if self.document.project:

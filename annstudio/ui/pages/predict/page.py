@@ -21,6 +21,7 @@ from annstudio.ui.pages.predict.pictures import PicturePredictor
 from annstudio.ui.state.document import Document
 from annstudio.ui.storage.exports import ExportButton
 from annstudio.ui.widgets import Box, Label, Segmented, column, row, stack
+from annstudio.ui.widgets.layout import fill
 
 
 class PredictPage(Page):
@@ -30,14 +31,16 @@ class PredictPage(Page):
         self.best, self.about = BestInputs(document, self.one.form.row), Label(tint="muted", wrap=True)
         self.mode = Segmented({self.one: "One row", self.many: "A whole file", self.best: "Best inputs"}, "Predict")
         self.forecast = ForecastView(document)
-        self._views = stack(self.one, self.many, self.best, self.forecast)
+        self._views = stack()
         names = column(Label("Predict", "title"), self.about, gap=2)
         head = row(names, self.mode, ExportButton(document), gap=theme.M, grow=names)
         self._ready = Box(column(head, self._views, gap=theme.M, margin=(theme.XL, theme.L), grow=self._views))
         will = "Once a network is trained, you can try it here on a new case, or on many at once."
         self.empty = NoModel(document, "magic-wand", "No model yet", will)
-        self._bodies = stack(self.empty, self._ready, self.pictures)
+        self._bodies = stack(self.empty, self._ready)
         self.setLayout(column(self._bodies))
+        fill(self._views, self.one, self.many, self.best, self.forecast)
+        fill(self._bodies, self.pictures)
         self.mode.chosen.connect(self._views.setCurrentWidget)
         self.one.turned.connect(self._turn)
         self.best.tried.connect(self._try)
