@@ -187,7 +187,10 @@ def _scores(scores: dict[str, float]) -> str:
 
 
 def _holds(model: Any) -> str:
-    return "\n  ".join(["It holds no rows. Of each column it tells:", *map(_printable, model.disclosure)])
+    from annstudio.model.traces import traces
+
+    told = "\n  ".join(["It holds no rows. Of each column it tells:", *map(_printable, model.disclosure)])
+    return "\n  ".join([f"{told}\nA saved .annmodel also holds:", *kept]) if (kept := traces(model)) else told
 
 
 def _say(*lines: str) -> None:

@@ -21,7 +21,7 @@ from annstudio.network.templates import TEMPLATES
 from annstudio.project.evidence import MARKS_SUBJECTS, NAMES, Evidence, evidence_in
 from annstudio.project.giveaways import GIVEAWAYS
 from annstudio.project.project import Design, Project, Toy, TypedWeight
-from annstudio.project.sources import recommended, source_of
+from annstudio.project.sources import is_recommended, recommended, source_of
 from annstudio.project.sources.table import TableSource
 from annstudio.training.settings import Settings
 
@@ -212,7 +212,4 @@ def _with_columns(project: Project, changed: Sequence[Column]) -> Project:
 def following(before: Project, after: Project) -> Project:
     """A design that is still the recommended one follows the data; one that the person has changed is kept."""
     after = replace(after, design=source_of(after).examined())
-    if before.design != recommended(before):
-        return after
-    design = recommended(after)
-    return after if design == after.design else with_design(after, design)
+    return with_design(after, recommended(after)) if is_recommended(before) and not is_recommended(after) else after

@@ -19,7 +19,7 @@ from annstudio.project.dataset import dataset_of
 from annstudio.project.edits import with_design, with_network, with_settings
 from annstudio.project.preprocessing import analysis_of
 from annstudio.project.project import Project
-from annstudio.project.sources import recommended, source_of
+from annstudio.project.sources import is_recommended, recommended, source_of
 from annstudio.scoring.evaluation import Evaluation, all_judged_rows
 from annstudio.workflow import Experiment, obstacle
 
@@ -60,7 +60,7 @@ def is_due(project: Project) -> bool:
         or not (design.network.is_pretrained or design.tried_on)
     ):
         return False
-    return design == recommended(project) and not obstacle(project) and _count(project) >= 2 * design.tried_on
+    return is_recommended(project) and not obstacle(project) and _count(project) >= 2 * design.tried_on
 
 
 def tried(project: Project, progress: Progress = silent) -> Outcome:

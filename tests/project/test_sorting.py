@@ -4,12 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 
 from annstudio.data.pictures import decoding, read_pictures
 from annstudio.data.pictures.adding import added, read_again
 from annstudio.data.pictures.sorting import renamed, vouched, with_class
 from annstudio.errors import StudioError
+from annstudio.model.traces import traces
 from annstudio.network.layers import Flatten
 from annstudio.network.network import Network
 from annstudio.progress import Cancelled
@@ -205,3 +207,12 @@ def test_any_number_of_cores_reads_the_same_and_can_be_cancelled(tmp_path, monke
 
     with pytest.raises(Cancelled):
         read_pictures(tmp_path, progress=cancel)
+
+
+def test_the_recommended_network_follows_its_pictures_even_with_no_blocks(folder):
+    """As a project of format 2 has it."""
+    project = edits.new_project(read_pictures(folder, 16))
+    loose = edits.with_network(project, replace(project.network, blocks=()))
+    assert move(loose, [], "").design == loose.design
+    assert reloaded(loose, 8).design == reloaded(project, 8).design != project.design
+    assert "each picture" in traces(train_project(quick(loose)).model)[-1]

@@ -6,6 +6,7 @@ import pytest
 
 import annstudio
 from annstudio.export import export
+from annstudio.model.traces import traces
 from annstudio.project.prose.methods import methods
 from tests.insight.planted import labels, noise, trained
 
@@ -53,3 +54,4 @@ def test_names_and_labels_of_a_few_rows_never_leave(tmp_path, rows_each):
         assert "secret" not in text.lower(), suffix
         assert "sales" in text.lower() or suffix == ".onnx"  # which spells a label as a pattern
     assert "team: Sales, Works" in model.disclosure or "team: Works, Sales" in model.disclosure
+    assert "each row" in traces(model)[-1]

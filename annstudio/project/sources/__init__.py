@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from annstudio.kinds import kinds_in, particular_first
 from annstudio.project.project import Design, Project
 from annstudio.project.sources.source import Source
@@ -21,3 +23,9 @@ def source_at(path: Path) -> type[Source]:
 
 def recommended(project: Project) -> Design:
     return source_of(project).recommended()
+
+
+def is_recommended(project: Project) -> bool:
+    """Whether or not its layers are grouped into the recommended blocks, which train no differently."""
+    best = recommended(project)
+    return project.design in (best, replace(best, network=replace(best.network, blocks=())))

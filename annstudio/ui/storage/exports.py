@@ -66,18 +66,22 @@ def save_model(document: Document, parent: QWidget, destination: Destination = M
     name = destination.file_name.format(document.name)
     if model and (path := dialogs.file_to_save(parent, "Save model", name, kinds)):
         saved = f"Saved “{path.name}”. {destination.use} It holds none of your rows or pictures."
-        offers = {"See what it holds": partial(_disclose, parent.window(), model)}
+        offers = {"See what it holds": partial(_disclose, parent.window(), model, destination)}
         document.work("Saving", partial(destination.write, model, path), lambda _: document.say(saved, "good", offers))
 
 
-def _disclose(parent: QWidget, model: Model) -> None:
+def _disclose(parent: QWidget, model: Model, destination: Destination) -> None:
+    from annstudio.model.traces import traces
+
     window = QDialog(parent)
     window.setWindowTitle("What the model holds")
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     lines = QPlainTextEdit("\n".join(model.disclosure), readOnly=True)
     about = Label("Besides its weights, scores and cautions, it tells this of each column.", wrap=True)
-    window.setLayout(column(about, lines, row(None, Button("Close", window.close)), margin=theme.L, grow=lines))
-    window.resize(560, 380)
+    kept = traces(model) if destination is MODEL_FILE else []
+    also = [Label(words, wrap=True) for words in ["It also holds:", *(f"• {trace}" for trace in kept)] if kept]
+    window.setLayout(column(about, lines, *also, row(None, Button("Close", window.close)), margin=theme.L, grow=lines))
+    window.resize(560, 440)
     window.show()
 
 
