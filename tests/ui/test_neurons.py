@@ -8,7 +8,8 @@ from PySide6.QtCore import QPointF, Qt
 from annstudio.data.table import Table
 from annstudio.data.toys import FEATURES
 from annstudio.engine.evaluator import traced
-from annstudio.network.layers import Concatenate, Dense, Embedding, Output, SelectColumns
+from annstudio.network.blocks import grouped, reblocked, unrolled
+from annstudio.network.layers import Add, Concatenate, Dense, Embedding, Output, SelectColumns
 from annstudio.network.network import INPUT, OUTPUT, Network
 from annstudio.network.templates import TEMPLATES, plain
 from annstudio.project import edits
@@ -19,6 +20,7 @@ from annstudio.shipped import SAMPLES
 from annstudio.ui import theme
 from annstudio.ui.neurons.anatomy import Neuron, Weight
 from annstudio.ui.neurons.brush import ERASER
+from annstudio.ui.neurons.reshaping import hidden_layers, resize_layer
 from annstudio.ui.pages.data.against_target import AgainstTarget
 from annstudio.ui.storage import recovery
 from annstudio.ui.widgets import Button
@@ -209,6 +211,22 @@ def test_plus_and_minus_reshape_the_network_and_undo(bench):
     bench.document.history.setIndex(0)
     settle(bench.qtbot)
     assert sizes() == [2, 3, 1]
+
+
+def test_a_repeated_residual_block_is_widened_as_one_and_loses_a_round_at_a_time(bench):
+    network = grouped(Network.chain(Dense(2), Dense(2), Add()).linked(HIDDEN, 4), [3, 4])
+    bench.open(toys.toy_project("circle"), unrolled(reblocked(network, network.blocks[0], repeats=3)))
+    resize_layer(bench.document, 3, 1)
+    bench.click(bench.view.fewer)
+    assert [layer.neurons for layer in hidden_layers(bench.document.project.network).values()] == [3, 3, 3]
+    assert bench.probe
+
+
+def test_vanishing_gradients_read_as_fitted_only_when_the_answers_are_right(bench):
+    bench.open(gate := toys.toy_project("or"), Network.chain(first=gate.network.input))
+    for bias, fitted in ((-20, True), (-60, False)):  # OR, then AND
+        bench.probe.look(np.array([40, 40, bias], np.float32), closely=True)
+        assert bench.probe.fitted == fitted
 
 
 @pytest.mark.parametrize("batch", [1, 4])

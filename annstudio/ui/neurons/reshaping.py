@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from annstudio.errors import StudioError
-from annstudio.network.layers import Dense
+from annstudio.network.blocks import reblocked, rolled, unrolled
+from annstudio.network.layers import Concatenate, Dense
 from annstudio.network.network import OUTPUT, Network
 from annstudio.project.edits import with_network
 from annstudio.settings import changed
@@ -19,8 +20,20 @@ def resize_layer(document: Document, id: int, by: int) -> None:
     """Past the limits of a layer's size, nothing happens."""
     if (project := document.project) and (layer := hidden_layers(project.network).get(id)):
         with suppress(StudioError):
-            network = project.network.with_layer(id, changed(layer, neurons=layer.neurons + by))
+            network = project.network
+            for each, other in _of_one_width(network, id).items():
+                network = network.with_layer(each, changed(other, neurons=layer.neurons + by))
             document.edit("Change Neurons", with_network(project, network), merge=("neurons", id))
+
+
+def _of_one_width(network: Network, id: int) -> dict[int, Dense]:
+    """The layer, and those whose neurons are added to or multiplied by its own."""
+    passing = [{*link} for link in network.links if not isinstance(network[link[1]].layer, Dense | Concatenate)]
+    tied = {id}
+    while fresh := {end for link in passing if link & tied for end in link} - tied:
+        tied |= fresh
+    layers = hidden_layers(network)
+    return {each: layer for each, layer in layers.items() if each in tied and layer.neurons == layers[id].neurons}
 
 
 def add_layer(document: Document) -> None:
@@ -33,8 +46,14 @@ def add_layer(document: Document) -> None:
 
 
 def remove_layer(document: Document) -> None:
+    """The last one; of a repeated block, the last round."""
     if (project := document.project) and (ids := list(hidden_layers(project.network))):
-        document.edit("Remove Dense", with_network(project, project.network.removed(ids[-1:]), positions={}))
+        first = rolled(project.network)
+        if (block := first.block_of(ids[-1])) and block.repeats > 1:
+            words, network = f"Repeat {block.name}", unrolled(reblocked(first, block, repeats=block.repeats - 1))
+        else:
+            words, network = "Remove Dense", project.network.removed(ids[-1:])
+        document.edit(words, with_network(project, network, positions={}))
 
 
 def set_activation(document: Document, activation: str) -> None:
