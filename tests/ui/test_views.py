@@ -15,6 +15,7 @@ from annstudio.options import project_from
 from annstudio.project import edits
 from annstudio.project.teaching.toys import toy_project
 from annstudio.shipped import SAMPLES
+from annstudio.ui.plots.cloud import Dots
 from annstudio.ui.state import replay
 from annstudio.workflow import train_project
 from tests.ui.clipping import clipped
@@ -193,3 +194,11 @@ def test_a_click_on_a_landscape_starts_a_race_from_there(qtbot, page, document):
     document.trainer.reset()
     rest(qtbot)
     assert len(chart.relief.trails[0].places) == 1 and not race.trails
+
+
+def test_a_pile_of_dots_shows_its_true_mix_and_hides_no_rare_class(qapp):
+    values = np.repeat([2, 0, 1], [5, 400, 200])
+    dots = Dots([], "", [], values < 0, values, [(name, name) for name in ("good", "warning", "danger")])
+    on_top = values[[dot for dot, _ in dots.colored()]][::-1]
+    assert (on_top[:5] == 2).all()
+    assert on_top[5:105].mean() == pytest.approx(1 / 3, abs=0.12)

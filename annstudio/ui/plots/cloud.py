@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from annstudio.ui import theme
 from annstudio.ui.plots.plot import Plot
@@ -18,6 +18,7 @@ from annstudio.ui.widgets.figure_numbers import Columns
 _REACH = 8  # how near a dot the mouse must be
 _MOST_NAMED = 12
 _SHADES = 15
+_RARE = 0.1  # of the commonest colour's dots
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +41,18 @@ class Dots:
     def about(self, dot: int) -> list[str]:
         return [f"{self.target}: {self.stated[dot]}"] if self.target else []
 
-    def groups(self) -> list[tuple[np.ndarray, QColor]]:
-        """The dots of each colour, the commonest first so that they do not hide the rare ones."""
+    def colored(self) -> list[tuple[int, QColor]]:
+        """In the order of painting. It is shuffled, so that a pile shows its true mix, but rare colours come last."""
         if self.classes:
             kinds, colors = self.values, [theme.color(tint) for _, tint in self.classes]
         else:
             kinds = np.rint(np.interp(self.values, self.ends, (0, _SHADES - 1)))
             colors = [QColor(*shade) for shade in _ramp().tolist()]
-        groups = [(np.flatnonzero(kinds == kind), color) for kind, color in enumerate(colors)]
-        return sorted((group for group in groups if len(group[0])), key=lambda group: -len(group[0]))
+        dots = np.random.default_rng(0).permutation(np.flatnonzero(np.isin(kinds, range(len(colors)))))
+        own = kinds[dots].astype(int)
+        counts = np.bincount(own, minlength=1)
+        order = np.argsort(counts[own] < _RARE * counts.max(), kind="stable")
+        return [(dot, colors[kind]) for dot, kind in zip(dots[order].tolist(), own[order].tolist(), strict=True)]
 
 
 def _ramp() -> np.ndarray:
@@ -56,7 +60,7 @@ def _ramp() -> np.ndarray:
 
 
 class _Scatter(pg.GraphicsObject):
-    """All the dots of a colour in one call, which is many times quicker to move than pyqtgraph's scatter."""
+    """Plain points, which are many times quicker to move than pyqtgraph's scatter."""
 
     def __init__(self, cloud: "Cloud") -> None:
         super().__init__()
@@ -77,17 +81,17 @@ class _Scatter(pg.GraphicsObject):
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
-        def draw(which: np.ndarray, color: QColor, width: float) -> None:
-            painter.setPen(QPen(color, width, c=Qt.PenCapStyle.RoundCap))
-            painter.drawPoints(QPolygonF([QPointF(x, y) for x, y in pixels[which].tolist()]))
+        def nib(color: QColor, width: float) -> QPen:
+            return QPen(color, width, c=Qt.PenCapStyle.RoundCap)
 
-        for which, color in cloud.groups:
-            hollow = cloud.dots.hollow[which]
-            if not cloud.dots.classes:  # a middling number's colour is faint
-                draw(which, theme.color("faint"), size + 1.2)
-            draw(which[hollow], color, size)
-            draw(which[hollow], theme.color("surface"), size - 2.8)
-            draw(which[~hollow], color, size)
+        rim = [] if cloud.dots.classes else [nib(theme.color("faint"), size + 1.2)]  # a middling number is faint
+        hole, ink = [nib(theme.color("surface"), size - 2.8)], nib(QColor(), size)
+        points, hollow = [QPointF(x, y) for x, y in pixels.tolist()], cloud.dots.hollow.tolist()
+        for dot, color in cloud.colored:
+            ink.setColor(color)
+            for pen in (*rim, ink, *hole * hollow[dot]):
+                painter.setPen(pen)
+                painter.drawPoint(points[dot])
         if cloud.marked is not None:
             painter.setPen(QPen(theme.color("text"), 2))
             painter.drawEllipse(QPointF(*pixels[cloud.marked]), size + 2, size + 2)
@@ -101,7 +105,7 @@ class Cloud(Plot):
         self.dots: Dots | None = None
         self.places = np.empty((0, 2))
         self.marked: int | None = None
-        self.groups: list[tuple[np.ndarray, QColor]] = []
+        self.colored: list[tuple[int, QColor]] = []
         self._regions: np.ndarray | None = None
         self._scatter, self._ground = _Scatter(self), pg.ImageItem(axisOrder="row-major")
         self.addItem(self._ground, ignoreBounds=True)
@@ -114,7 +118,7 @@ class Cloud(Plot):
         self.key.set_words(None if dots.classes else (number(dots.ends[0]), dots.target, number(dots.ends[1])))
         more = [(f"and {len(dots.classes) - _MOST_NAMED} more", "surface")] * (len(dots.classes) > _MOST_NAMED)
         self.key.set_entries([*dots.classes[:_MOST_NAMED], *more])
-        self.groups = dots.groups()
+        self.colored = dots.colored()
 
     def set_places(self, places: np.ndarray, titles: tuple[str, str], regions: np.ndarray | None = None) -> None:
         """(dots, 2). A side with no title has no scale, and with neither, distances are alike both ways.
@@ -141,7 +145,7 @@ class Cloud(Plot):
 
     def restyle(self) -> None:
         if self.dots:
-            self.groups = self.dots.groups()
+            self.colored = self.dots.colored()
             self._shade_ground()
 
     def dot_near(self, x: float, y: float) -> int | None:
