@@ -151,6 +151,8 @@ def _wiring_problem(network: Network, node: Node, sources: list[int], used: bool
         into_output = [(source, OUTPUT) for source in network.sources(OUTPUT)]
         if not sources and not network.targets(id) and into_output:
             fix = Fix("Put it before Output", lambda: network.spliced(id, into_output[0]))
+            if isinstance(node.layer, SelectColumns):  # it could find no columns there
+                fix = Fix("Connect it to Input", lambda: network.linked(INPUT, id))
             return Problem(id, "It is not connected, so it takes no part.", fix, blocks=False)
         return Problem(id, "It does not lead to Output, so it takes no part.", remove, blocks=False)
     if not sources:

@@ -8,7 +8,17 @@ import pytest
 from annstudio.engine.shapes import Features, Picture, Sequence
 from annstudio.errors import StudioError
 from annstudio.network.analysis import analyse, compiled
-from annstudio.network.layers import Activation, Add, BatchNorm, Concatenate, Dense, Dropout, Ends, Output
+from annstudio.network.layers import (
+    Activation,
+    Add,
+    BatchNorm,
+    Concatenate,
+    Dense,
+    Dropout,
+    Ends,
+    Output,
+    SelectColumns,
+)
 from annstudio.network.layers.layer import Head
 from annstudio.network.network import INPUT, OUTPUT, Network
 from annstudio.network.templates import TEMPLATES
@@ -91,3 +101,8 @@ def test_a_loose_layer_does_not_change_the_starting_weights():
     network = Network.chain(Dense(5))
     plain, loose = (compiled(n, ENDS) for n in (network, network.added(Dense()).linked(INPUT, 3)))
     np.testing.assert_array_equal(*(graph.starting_weights(1, np.random.default_rng(0)) for graph in (plain, loose)))
+
+
+def test_a_loose_select_columns_is_offered_the_input_where_its_columns_are():
+    (problem,) = analyse(Network.chain(Dense()).added(SelectColumns()), ENDS).problems
+    assert problem.fix.apply().sources(3) == [INPUT]

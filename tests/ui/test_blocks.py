@@ -73,6 +73,7 @@ def test_a_folded_residual_block_is_built_from_nothing_trained_saved_and_exporte
     pick("Samples", "Iris flowers")
     settle(qtbot)
     assert (hand.names, document.name, person.asked) == (["Input", "Output"], "iris", [])
+    assert document.project.settings.learning_rate <= 0.01
 
     for last, kind in ((INPUT, Dense), (FIRST, Dense), (INNER, Add)):
         hand.drag(hand.entry(kind), hand.wire(last, OUTPUT))

@@ -15,6 +15,7 @@ from annstudio.ui.storage.files import Opened, read_data, read_sample
 from annstudio.ui.widgets import literal
 
 Data = Toy | Sample | Path
+_SAFE_RATE = 0.01  # the recommended design may bear a rate at which most of a plain ReLU layer would die
 
 
 def start_network(window: Any, data: Data = TOYS[0]) -> None:
@@ -43,7 +44,7 @@ def _choose(window: Any) -> None:
 
 def _emptied(data: Data, progress: Progress) -> Opened:
     """A column of text keeps the layer that reads it."""
-    from annstudio.project.edits import with_network
+    from annstudio.project.edits import with_network, with_settings
     from annstudio.project.teaching.toys import toy_project
 
     if isinstance(data, Toy):
@@ -51,7 +52,9 @@ def _emptied(data: Data, progress: Progress) -> Opened:
     else:
         opened = read_sample(data, progress) if isinstance(data, Sample) else read_data(None, data, progress)
         assert opened.project
-        project = opened.project
+        settings = opened.project.settings
+        rate = min(settings.learning_rate, _SAFE_RATE)
+        project = with_settings(opened.project, settings.updated(learning_rate=rate))
     network = project.network
     hidden = [node.id for node in network.nodes if not node.layer.prepares]
     return Opened(precomputed(with_network(project, network.removed(hidden))))
