@@ -15,7 +15,7 @@ from annstudio.ui.storage.files import Opened, read_data, read_sample
 from annstudio.ui.widgets import literal
 
 Data = Toy | Sample | Path
-_SAFE_RATE = 0.01  # the recommended design may bear a rate at which most of a plain ReLU layer would die
+_SAFE_RATE = 0.01  # for Adam: the recommended design may bear a rate at which most of a plain ReLU layer would die
 
 
 def start_network(window: Any, data: Data = TOYS[0]) -> None:
@@ -53,7 +53,7 @@ def _emptied(data: Data, progress: Progress) -> Opened:
         opened = read_sample(data, progress) if isinstance(data, Sample) else read_data(None, data, progress)
         assert opened.project
         settings = opened.project.settings
-        rate = min(settings.learning_rate, _SAFE_RATE)
+        rate = min(settings.learning_rate, _SAFE_RATE) if settings.optimizer == "adam" else settings.learning_rate
         project = with_settings(opened.project, settings.updated(learning_rate=rate))
     network = project.network
     hidden = [node.id for node in network.nodes if not node.layer.prepares]
