@@ -10,6 +10,7 @@ from PIL import Image
 import annstudio
 from annstudio import StudioError
 from annstudio.cli import main
+from annstudio.data.reading import read
 from annstudio.data.shaping.made import Made
 from annstudio.engine.terms import evaluate, term
 from annstudio.insight.oddities import oddities, reconstruction
@@ -19,6 +20,7 @@ from annstudio.options import project_from
 from annstudio.project import edits, shaping
 from annstudio.project.prose.methods import methods
 from annstudio.search.search import Search
+from annstudio.shipped import SAMPLES
 from annstudio.tasks.rarity import Rarity
 from annstudio.workflow import Experiment, train_project
 from tests.pictures import SHAPES, shape
@@ -191,3 +193,9 @@ def test_a_flat_folder_gives_its_odd_pictures_and_ordinary_ones_are_rebuilt(tmp_
     assert np.mean(errors) < 0.9 * np.abs(pictures - pictures.mean(0)).mean()
     with pytest.raises(StudioError, match="it can find the unusual ones"):
         annstudio.train(folder)
+
+
+def test_an_empty_canvas_stays_empty_for_an_autoencoder_of_ones_own():
+    project = edits.new_project(read(SAMPLES / "iris.csv"))
+    assert len(edits.with_unusual(project).network.nodes) > 2
+    assert len(edits.with_unusual(edits.with_network(project, Network())).network.nodes) == 2

@@ -106,7 +106,9 @@ def with_unusual(project: Project, unusual: bool = True) -> Project:
     if unusual and isinstance(source_of(project), TableSource):
         plain = with_targets(replace(_with(project, splitting=Splitting(), forecast=None), test=None), [])
     changed = _with(plain, unusual=unusual, network=Network())
-    return with_recommended(replace(changed, design=source_of(changed).examined()))
+    best = with_recommended(replace(changed, design=source_of(changed).examined()))
+    empty = len(project.network.nodes) == 2 and not is_recommended(project)  # the person is about to build their own
+    return with_network(best, best.network.removed(best.network.ids), {}) if empty else best
 
 
 def with_role(project: Project, names: Collection[str], role: Role) -> Project:

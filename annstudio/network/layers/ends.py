@@ -25,7 +25,7 @@ class UnsuitedOutput(StudioError):
 
 class Input(Layer, frozen=True):
     title = "Input"
-    help = "Your data, made ready: each category gets its own input, gaps are flagged, and values can be scaled."
+    help = "Your data, made ready as numbers. In a table, each category gets its own input, and gaps are flagged."
     family = "data"
     icon = "table"
 
