@@ -7,7 +7,7 @@ import weakref
 import numpy as np
 import pytest
 import shiboken6
-from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -71,7 +71,7 @@ def test_a_dropped_file_opens(qtbot, window):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(SAMPLES / "iris.csv")])
     for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPointF(300, 300), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+        event = kind(QPoint(300, 300), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
         QApplication.sendEvent(window, event)
     qtbot.waitUntil(lambda: window.document.name == "iris")
     assert preferences.recent_files() == [SAMPLES / "iris.csv"]
