@@ -5,6 +5,7 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from PIL import Image
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
@@ -17,10 +18,14 @@ from notices import gather_licences
 
 FILE_TYPES = {"annproj": "ANN Studio project", "annmodel": "ANN Studio model", "annlesson": "ANN Studio lesson"}
 COMPILED = ["chardet", "pyreadstat"]  # which hides their imports
-UNUSED_MODULES = ["PySide6.QtNetwork", "pyqtgraph.examples", "readline", "setuptools", "sqlite3", "tkinter"]
+UNUSED_MODULES = [
+    "PySide6.QtNetwork", "pyqtgraph.examples", "readline", "setuptools", "sqlite3", "tkinter",
+    "hypothesis", "openpyxl", "pytest", "sklearn",  # the tests' own, which libraries import if they are there
+]  # fmt: skip
 UNUSED_FILES = [
     "*/translations/*", "*/egldeviceintegrations/*", "*/generic/*", "*/libqeglfs.so", "*/libqgtk3.so", "*/libqvnc.so",
     "*Qt6EglFS*", "*Qt6EglFs*", "*Qt6Network.*", "*Qt6Pdf.*", "*qpdf.*", "*qtvirtualkeyboardplugin.*",
+    "codicon-*", "elusiveicons-*", "fontawesome*", "materialdesignicons5-*", "remixicon-*",
     "direct_url.json",  # names the builder's folder
 ]  # fmt: skip
 # What Python and Qt need and a Linux desktop may lack. The rest must be the desktop's own, to suit its drivers and fonts.
@@ -76,7 +81,7 @@ def program(name, **options):
 
 programs = [program("annstudio")]
 if sys.platform != "linux":  # where one program cannot be both a window and a command
-    programs.append(program("ANN Studio", console=False, argv_emulation=sys.platform == "darwin"))
+    programs.append(program("ANN Studio", console=False))
 folder = COLLECT(*programs, app.binaries, app.datas, name="annstudio", upx=False)
 
 if sys.platform == "darwin":
@@ -95,5 +100,8 @@ if sys.platform == "darwin":
     )
 else:
     shutil.copytree(licences, Path(folder.name) / "licences")
-    shutil.copytree(HERE / sys.platform, folder.name, dirs_exist_ok=True)
+if sys.platform == "linux":
+    shutil.copytree(HERE / "linux", folder.name, dirs_exist_ok=True)
     shutil.copy(icon, folder.name)
+if sys.platform == "win32":
+    Image.open(icon).save(Path(folder.name) / "annstudio.ico")  # for installer.nsi

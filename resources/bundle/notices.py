@@ -11,7 +11,7 @@ from pathlib import Path
 _HERE = Path(__file__).parent
 _ROOT = _HERE.parent.parent
 _NOTICE = re.compile(r"licen[cs]e|copying|notice|authors|sboms/.*\.json$", re.IGNORECASE)
-_PYTHON_LICENCES = [Path(sysconfig.get_path("stdlib")) / "LICENSE.txt", Path(sys.base_prefix) / "LICENSE.txt"]
+_PYTHON_LICENCES = [Path(sysconfig.get_path("stdlib")) / "LICENSE.txt", *Path(sys.base_prefix).glob("LICENSE*.txt")]
 
 
 def gather_licences(sources: list[str], folder: Path) -> Path:

@@ -1,0 +1,112 @@
+"""Tries what has been built in dist: `pytest tests/bundle.py`. On Windows, that includes installing and removing it."""
+
+import ctypes
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+from annstudio.project.storage.files import save_lesson
+from annstudio.project.teaching.lessons import LESSONS, lesson_project
+from annstudio.shipped import SAMPLES
+
+DIST = Path(__file__).parent.parent / "dist"
+FORMATS = Path(__file__).parent / "formats" / "2"
+COMMAND = DIST / ("ANN Studio.app/Contents/MacOS" if sys.platform == "darwin" else "annstudio") / "annstudio"
+WM_CLOSE = 0x10
+
+
+def until(condition, seconds=120):
+    end = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < end, "it did not happen in time"
+        time.sleep(0.5)
+    return found
+
+
+def remembered(preferences, name):
+    """The window lists a file as recent once it has opened it."""
+    return preferences.exists() and name in preferences.read_text("utf-8")
+
+
+def test_the_command_trains_predicts_reads_a_workbook_and_exports(tmp_path):
+    def run(*arguments):
+        return subprocess.check_output([COMMAND, *arguments], cwd=tmp_path, timeout=300)
+
+    run("train", SAMPLES / "iris.csv", "--target", "species", "-o", "iris.annmodel")
+    run("predict", "iris.annmodel", SAMPLES / "iris.csv", "-o", "answers.xlsx")
+    assert b"150 rows" in run("inspect", "answers.xlsx")
+    answers = pd.read_excel(tmp_path / "answers.xlsx")
+    assert (answers["species"] == answers["predicted species"]).mean() > 0.9
+    for name in ("iris.onnx", "iris.html"):
+        run("export", "iris.annmodel", "-o", name)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there, the installed window is tried")
+def test_the_window_opens_a_project(tmp_path):
+    settings = os.environ | dict.fromkeys(["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"], str(tmp_path))
+    with subprocess.Popen([COMMAND, FORMATS / "table.annproj"], env=settings) as window:
+        try:
+            until(lambda: any(remembered(file, "table.annproj") for file in tmp_path.rglob("annstudio.ini")))
+        finally:
+            window.kill()
+
+
+def traces():
+    """The files and registry values in the places that the installer, the app and its libraries are known to write."""
+    import winreg
+
+    def values(path):
+        try:
+            with winreg.OpenKey(winreg.HKEY_CURRENT_USER, path) as key:
+                keys, count, _ = winreg.QueryInfoKey(key)
+                yield path
+                yield from (f"{path} {winreg.EnumValue(key, number)}" for number in range(count))
+                for number in range(keys):
+                    yield from values(rf"{path}\{winreg.EnumKey(key, number)}")
+        except FileNotFoundError:
+            return
+
+    roaming, local = Path(os.environ["APPDATA"]), Path(os.environ["LOCALAPPDATA"])
+    folders = [roaming / "Microsoft/Windows/Start Menu", local / "Microsoft/Windows/Fonts"]
+    files = [file for folder in folders for file in folder.rglob("*")]
+    files += [file for folder in (roaming, local, local / "Programs") for file in folder.glob("ann*studio")]
+    keys = ["Classes", r"Microsoft\Windows\CurrentVersion\Uninstall", r"Microsoft\Windows NT\CurrentVersion\Fonts"]
+    found = {value for key in keys for value in values(rf"Software\{key}")}
+    return {*map(str, files), *(value for value in found if r"Classes\Local Settings" not in value)}  # Windows' caches
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has an installer")
+def test_the_installed_app_opens_its_files_and_leaves_nothing_behind(monkeypatch, tmp_path):
+    monkeypatch.delenv("QT_QPA_PLATFORM")
+    place, roaming = Path(os.environ["LOCALAPPDATA"], "Programs", "ANN Studio"), Path(os.environ["APPDATA"])
+    before = traces()
+    assert not [trace for trace in before if trace.lower().endswith(("annstudio", "ann studio"))], "it would be removed"
+
+    setup = max(DIST.glob("*-setup.exe"), key=os.path.getmtime)
+    subprocess.run([setup, "/S"], check=True)
+    assert (roaming / "Microsoft/Windows/Start Menu/Programs/ANN Studio.lnk").exists()
+    save_lesson(lesson := tmp_path / "a lesson.annlesson", lesson_project(next(iter(LESSONS))))
+    for file in (FORMATS / "table.annproj", FORMATS / "text.annmodel", lesson):
+        os.startfile(file)  # as a double-click does
+        until(lambda file=file: remembered(roaming / "annstudio" / "annstudio.ini", file.name))
+        assert subprocess.run([setup, "/S"]).returncode, "it installed over a running app"
+        [app] = (each for each in psutil.process_iter(["exe"]) if each.info["exe"] == str(place / "ANN Studio.exe"))
+        close_windows_of(app.pid)
+        app.wait(60)
+    subprocess.run([place / "Uninstall.exe", "/S"], check=True)  # which hands over to a copy of itself
+    until(lambda: not any("Uninstall\\ANNStudio" in trace for trace in traces()))
+    assert traces() == before
+
+
+def close_windows_of(pid):
+    user, window, owner = ctypes.windll.user32, 0, ctypes.c_ulong()
+    while window := user.FindWindowExW(0, window, None, None):
+        user.GetWindowThreadProcessId(window, ctypes.byref(owner))
+        if owner.value == pid and user.IsWindowVisible(window):
+            user.PostMessageW(window, WM_CLOSE, 0, 0)
