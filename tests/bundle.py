@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 import pandas as pd
-import psutil
 import pytest
 
 from annstudio.project.storage.files import save_lesson
@@ -41,7 +40,7 @@ def test_the_command_trains_predicts_reads_a_workbook_and_exports(tmp_path):
     run("train", SAMPLES / "iris.csv", "--target", "species", "-o", "iris.annmodel")
     run("predict", "iris.annmodel", SAMPLES / "iris.csv", "-o", "answers.xlsx")
     assert b"150 rows" in run("inspect", "answers.xlsx")
-    answers = pd.read_excel(tmp_path / "answers.xlsx")
+    answers = pd.read_excel(tmp_path / "answers.xlsx", engine="calamine")
     assert (answers["species"] == answers["predicted species"]).mean() > 0.9
     for name in ("iris.onnx", "iris.html"):
         run("export", "iris.annmodel", "-o", name)
@@ -65,10 +64,10 @@ def traces():
         try:
             with winreg.OpenKey(winreg.HKEY_CURRENT_USER, path) as key:
                 keys, count, _ = winreg.QueryInfoKey(key)
-                yield path
                 yield from (f"{path} {winreg.EnumValue(key, number)}" for number in range(count))
                 for number in range(keys):
-                    yield from values(rf"{path}\{winreg.EnumKey(key, number)}")
+                    yield (inner := rf"{path}\{winreg.EnumKey(key, number)}")
+                    yield from values(inner)
         except FileNotFoundError:
             return
 
@@ -93,20 +92,28 @@ def test_the_installed_app_opens_its_files_and_leaves_nothing_behind(monkeypatch
     assert (roaming / "Microsoft/Windows/Start Menu/Programs/ANN Studio.lnk").exists()
     save_lesson(lesson := tmp_path / "a lesson.annlesson", lesson_project(next(iter(LESSONS))))
     for file in (FORMATS / "table.annproj", FORMATS / "text.annmodel", lesson):
-        os.startfile(file)  # as a double-click does
+        app = double_click(file)
         until(lambda file=file: remembered(roaming / "annstudio" / "annstudio.ini", file.name))
         assert subprocess.run([setup, "/S"]).returncode, "it installed over a running app"
-        [app] = (each for each in psutil.process_iter(["exe"]) if each.info["exe"] == str(place / "ANN Studio.exe"))
-        close_windows_of(app.pid)
-        app.wait(60)
+        close(app)
     subprocess.run([place / "Uninstall.exe", "/S"], check=True)  # which hands over to a copy of itself
     until(lambda: not any("Uninstall\\ANNStudio" in trace for trace in traces()))
     assert traces() == before
 
 
-def close_windows_of(pid):
+def double_click(file):
+    """By the registry, since Wine's shell knows only the associations that are for all users."""
+    import winreg
+
+    kind = winreg.QueryValue(winreg.HKEY_CURRENT_USER, rf"Software\Classes\{file.suffix}")
+    command = winreg.QueryValue(winreg.HKEY_CURRENT_USER, rf"Software\Classes\{kind}\shell\open\command")
+    return subprocess.Popen(command.replace("%1", str(file)))
+
+
+def close(app):
     user, window, owner = ctypes.windll.user32, 0, ctypes.c_ulong()
     while window := user.FindWindowExW(0, window, None, None):
         user.GetWindowThreadProcessId(window, ctypes.byref(owner))
-        if owner.value == pid and user.IsWindowVisible(window):
+        if owner.value == app.pid and user.IsWindowVisible(window):
             user.PostMessageW(window, WM_CLOSE, 0, 0)
+    assert app.wait(60) == 0

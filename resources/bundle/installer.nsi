@@ -21,6 +21,7 @@ BrandingText "ANN Studio ${VERSION}"
 
 !define MUI_ICON "${ROOT}/dist/annstudio/annstudio.ico"
 !define MUI_UNICON "${MUI_ICON}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${NSISDIR}\Contrib\Graphics\Wizard\nsis3-grey.bmp"
 !define MUI_WELCOMEPAGE_TEXT "This installs ANN Studio for you alone, and needs no administrator.$\n$\nIt goes in \
     the Start menu, and its projects, models and lessons will open with a double-click."
 !insertmacro MUI_PAGE_WELCOME
