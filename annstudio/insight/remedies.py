@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from annstudio.facts import Fact, fact
 from annstudio.network.layers import Dense
 from annstudio.network.layers.layer import ACTIVATION_LABELS
-from annstudio.network.network import INPUT, OUTPUT, Network
+from annstudio.network.network import OUTPUT, Network
 from annstudio.settings import changed
 from annstudio.training.settings import USUAL_RATES, Settings
 
@@ -38,7 +38,7 @@ def lower_rate(settings: Settings) -> Remedy:
 
 def scaling() -> Remedy:
     def apply(network: Network, settings: Settings) -> Plan:
-        return network.with_layer(INPUT, replace(network.input, scaled=True)), settings
+        return network.with_input(scaled=True), settings
 
     return Remedy(fact("remedy.scale"), apply)
 

@@ -243,6 +243,9 @@ class Network(Struct, frozen=True):
         blocks = (replace(block, layers=tuple(id for id in block.layers if id not in gone)) for block in self.blocks)
         return replace(network, nodes=nodes, blocks=tuple(block for block in blocks if block.layers))
 
+    def with_input(self, **changes: object) -> "Network":
+        return self.with_layer(INPUT, replace(self.input, **changes))
+
     def with_layer(self, id: int, layer: Layer) -> "Network":
         """With other settings for a layer, in every round."""
         ids = self.in_every_round(id)

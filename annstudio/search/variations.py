@@ -88,7 +88,7 @@ def _with_setting(design: Design, name: str, value: float | str) -> Design:
 
 
 def _with_input(design: Design, **values: object) -> Design:
-    return replace(design, network=design.network.with_layer(INPUT, replace(design.network[INPUT].layer, **values)))
+    return replace(design, network=design.network.with_input(**values))
 
 
 def _with_width(factor: float, design: Design) -> Design:

@@ -3,13 +3,13 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from annstudio.engine.activations import curve
 from annstudio.ui import theme
-from annstudio.ui.widgets.painting import fill_with, smooth_painter
+from annstudio.ui.widgets.painting import fill_with, new_pixmap
 
 _REACH = 3
 _SUMS = np.linspace(-_REACH, _REACH, 240)
@@ -36,10 +36,7 @@ class Bend(QWidget):
 @lru_cache(8)
 def _plot(function: str, width: int, height: int, sharpness: float, dark: bool) -> QPixmap:
     """`dark` keeps the two themes' plots apart."""
-    plot = QPixmap(round(width * sharpness), round(height * sharpness))
-    plot.setDevicePixelRatio(sharpness)
-    plot.fill(Qt.GlobalColor.transparent)
-    with smooth_painter(plot) as painter:
+    with new_pixmap(QSizeF(width, height), sharpness) as (plot, painter):
         fill_with(painter, theme.color("window"))
         painter.drawRoundedRect(0, 0, width, height, theme.RADIUS, theme.RADIUS)
         _draw(painter, QRectF(26, 6, width - 98, height - 12), *curve(function, _SUMS))

@@ -3,13 +3,13 @@
 from functools import lru_cache
 from itertools import product
 
-from PySide6.QtCore import QEvent, QMargins, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QMargins, QPoint, QPointF, QRect, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QNativeGestureEvent, QPainter, QPixmap, QTransform, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView
 
 from annstudio.ui import theme
 from annstudio.ui.canvas.scene import Scene
-from annstudio.ui.widgets.painting import fill_with, smooth_painter
+from annstudio.ui.widgets.painting import fill_with, new_pixmap
 
 LEAST_ZOOM, MOST_ZOOM = 0.1, 3.0
 _MOST_FITTED = 1.3
@@ -116,10 +116,7 @@ def way_in(box: QRect, area: QRect) -> QPoint:
 @lru_cache(4)
 def _ground(step: int, sharpness: float, dark: bool) -> QPixmap:
     """A square of dots, to be tiled. `dark` keeps the two themes' tiles apart."""
-    tile = QPixmap(round(_DOTS * step * sharpness), round(_DOTS * step * sharpness))
-    tile.setDevicePixelRatio(sharpness)
-    tile.fill(theme.color("canvas"))
-    with smooth_painter(tile) as painter:
+    with new_pixmap(QSizeF(_DOTS, _DOTS) * step, sharpness, "canvas") as (tile, painter):
         fill_with(painter, theme.color("dots"))
         for x, y in product(range(2, _DOTS * step, step), repeat=2):
             painter.drawEllipse(QPointF(x, y), 1.05, 1.05)

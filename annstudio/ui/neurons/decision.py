@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
 
 from annstudio.ui import theme
 from annstudio.ui.neurons.brush import Brush
 from annstudio.ui.neurons.surface import Surface
 from annstudio.ui.neurons.watcher import NetworkWatcher
-from annstudio.ui.widgets.painting import Hovered, paint_bubble, smooth_painter
+from annstudio.ui.widgets.painting import Hovered, new_pixmap, paint_bubble, smooth_painter
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import offer_figure
 
@@ -104,10 +104,7 @@ class DecisionMap(Hovered):
         self.update()
 
     def _pixmap(self, paint: Callable[[QPainter], None]) -> QPixmap:
-        pixmap = QPixmap(self.size() * self.devicePixelRatio())
-        pixmap.setDevicePixelRatio(self.devicePixelRatio())
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with smooth_painter(pixmap) as painter:
+        with new_pixmap(QSizeF(self.size()), self.devicePixelRatio()) as (pixmap, painter):
             paint(painter)
         return pixmap
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from annstudio.network.layers import Dense
@@ -20,7 +20,7 @@ from annstudio.ui.neurons.reshaping import resize_layer
 from annstudio.ui.neurons.scene import Scene
 from annstudio.ui.neurons.watcher import NetworkWatcher
 from annstudio.ui.neurons.wiring import Wiring
-from annstudio.ui.widgets.painting import paint_bubble
+from annstudio.ui.widgets.painting import new_pixmap, paint_bubble
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import offer_figure
 
@@ -115,8 +115,8 @@ class Diagram(QWidget):
                 self._drawing, self._coats = drawing, None
             assert self._drawing
             if not self._coats or self._coats[0] is not probe.vitals:
-                under = self._coat(area, theme.color("canvas"), self._drawing.paint_under)
-                self._coats = probe.vitals, under, self._coat(area, QColor(0, 0, 0, 0), self._drawing.paint_over)
+                under = self._coat(area, "canvas", self._drawing.paint_under)
+                self._coats = probe.vitals, under, self._coat(area, "", self._drawing.paint_over)
             painter.drawPixmap(area.topLeft(), self._coats[1])
             self._drawing.paint_live(painter)
             painter.drawPixmap(area.topLeft(), self._coats[2])
@@ -179,11 +179,8 @@ class Diagram(QWidget):
         else:
             event.ignore()
 
-    def _coat(self, area: QRectF, behind: QColor, paint: Callable[[QPainter], None]) -> QPixmap:
-        coat = QPixmap((area.size() * self.devicePixelRatio()).toSize())
-        coat.setDevicePixelRatio(self.devicePixelRatio())
-        coat.fill(behind)
-        with QPainter(coat) as painter:
+    def _coat(self, area: QRectF, behind: str, paint: Callable[[QPainter], None]) -> QPixmap:
+        with new_pixmap(area.size(), self.devicePixelRatio(), behind) as (coat, painter):
             painter.translate(-area.topLeft())
             paint(painter)
         return coat

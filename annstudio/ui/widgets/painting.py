@@ -1,8 +1,11 @@
 """What the widgets that paint themselves have in common."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPaintDevice, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPaintDevice, QPainter, QPainterPath, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from annstudio.ui import theme
@@ -35,6 +38,16 @@ def smooth_painter(device: QPaintDevice) -> QPainter:
     painter = QPainter(device)
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
     return painter
+
+
+@contextmanager
+def new_pixmap(size: QSizeF, sharpness: float, behind: str = "") -> Iterator[tuple[QPixmap, QPainter]]:
+    """With `sharpness` pixels to each of the window's. It is clear unless a colour is `behind` it."""
+    pixmap = QPixmap((size * sharpness).toSize())
+    pixmap.setDevicePixelRatio(sharpness)
+    pixmap.fill(theme.color(behind) if behind else Qt.GlobalColor.transparent)
+    with smooth_painter(pixmap) as painter:
+        yield pixmap, painter
 
 
 def fill_with(painter: QPainter, color: QColor) -> None:
