@@ -3,8 +3,9 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 
+from annstudio.data.reading import read
 from annstudio.data.table import Table
 from annstudio.data.toys import FEATURES
 from annstudio.engine.evaluator import traced
@@ -21,6 +22,7 @@ from annstudio.ui import theme
 from annstudio.ui.neurons.anatomy import Neuron, Weight
 from annstudio.ui.neurons.brush import ERASER
 from annstudio.ui.neurons.reshaping import hidden_layers, resize_layer
+from annstudio.ui.neurons.surface import Surface
 from annstudio.ui.pages.data.against_target import AgainstTarget
 from annstudio.ui.storage import recovery
 from annstudio.ui.widgets import Button
@@ -220,6 +222,16 @@ def test_a_repeated_residual_block_is_widened_as_one_and_loses_a_round_at_a_time
     bench.click(bench.view.fewer)
     assert [layer.neurons for layer in hidden_layers(bench.document.project.network).values()] == [3, 3, 3]
     assert bench.probe
+
+
+def test_labels_too_wide_for_their_bands_take_turns_under_the_map(bench, tmp_path):
+    jobs = ["worker", "technical", "office", "services", "management", "sales"]
+    frame = pd.DataFrame({"job": jobs * 10, "pay": np.arange(60.0) % 6 + np.arange(60) % 7})
+    frame.to_csv(tmp_path / "pay.csv", index=False)
+    bench.open(edits.new_project(read(tmp_path / "pay.csv"), ["pay"]))
+    narrow, wide = (Surface(bench.probe, QRectF(0, 0, width, 300), False, True) for width in (300, 900))
+    assert (narrow.lines, wide.lines) == (2, 1)
+    assert narrow.frame.bottom() < wide.frame.bottom()
 
 
 def test_vanishing_gradients_read_as_fitted_only_when_the_answers_are_right(bench):

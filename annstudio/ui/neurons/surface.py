@@ -17,6 +17,7 @@ from annstudio.ui import theme
 from annstudio.ui.neurons.anatomy import Neuron
 from annstudio.ui.neurons.drawing import ramp, shades
 from annstudio.ui.neurons.probe import NetworkProbe
+from annstudio.ui.neurons.scales import Scale
 from annstudio.ui.widgets import number
 from annstudio.ui.widgets.figure_numbers import Columns
 from annstudio.ui.widgets.painting import LEFT, RIGHT, as_image, paint_ramp, write
@@ -26,7 +27,13 @@ _BANDS = 4  # on each side of the middle, for numbers shown in steps
 _SHARPEST, _MOST_PLACES = 1000, 2_000_000  # for drawing boundaries: along a side, and over all the classes
 _MOST_CLASSES = 40  # coloured at once: those that come nearest to winning somewhere
 _AXIS, _KEY = 18, 24
+_LINE, _MOST_LINES = 13, 3  # of the labels under the map
 _KEYS = 130  # the width that the validation rows' key and a ramp's two ends need beside its name
+
+
+def _widest(scale: Scale) -> int:
+    metrics = QFontMetrics(theme.font("caption", tabular=True))
+    return max((metrics.horizontalAdvance(words) for _, words in scale.ticks()), default=0)
 
 
 @dataclass(frozen=True)
@@ -37,12 +44,24 @@ class Surface:
     validation: bool  # whether those rows are drawn
 
     @cached_property
+    def _left(self) -> int:
+        return min(72, _widest(self.probe.plane.up)) + 8
+
+    @cached_property
+    def lines(self) -> int:
+        """Under the map. Labels that are wider than their bands take turns on them."""
+        across, width = self.probe.plane.across, max(1, self.room.width() - self._left - theme.M)
+        return min(_MOST_LINES, 1 + int(len(across.labels) * (_widest(across) + theme.XS) / width))
+
+    @property
+    def _axis(self) -> int:
+        return _AXIS + (self.lines - 1) * _LINE
+
+    @cached_property
     def frame(self) -> QRectF:
         """The map itself, inside its axes. A toy's is square."""
-        metrics = QFontMetrics(theme.font("caption", tabular=True))
-        left = min(72, max(metrics.horizontalAdvance(words) for _, words in self.probe.plane.up.ticks())) + 8
         above = _KEY * theme.is_paper()  # there the key makes way for the label of the axis
-        frame = self.room.adjusted(left, 6 + above, -theme.M, above - _AXIS - _KEY)
+        frame = self.room.adjusted(self._left, 6 + above, -theme.M, above - self._axis - _KEY)
         if self.probe.plane.fixed and not self.probe.plane.line:
             side = min(frame.width(), frame.height())
             return QRectF(frame.left() + (frame.width() - side) // 2, frame.top(), side, side)
@@ -132,11 +151,14 @@ class Surface:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(frame.adjusted(-0.5, -0.5, 0.5, 0.5))
         across = plane.across.ticks()
-        widest = max(map(painter.fontMetrics().horizontalAdvance, dict(across).values()), default=0) + theme.XS
         nearest = np.abs(np.diff(list(dict(across)))).min(initial=1) * frame.width()
-        for place, words in across[:: 1 if plane.across.labels else int(widest / max(1, nearest)) + 1]:
-            width = frame.width() / len(across) if plane.across.labels else 90
-            write(painter, QRectF(self.pixel(place, 0).x() - width / 2, frame.bottom() + 2, width, 16), words)
+        every = 1 if plane.across.labels else int((_widest(plane.across) + theme.XS) / max(1, nearest)) + 1
+        for turn, (place, words) in enumerate(across[::every]):
+            width = self.lines * frame.width() / len(across) if plane.across.labels else 90
+            box = QRectF(
+                self.pixel(place, 0).x() - width / 2, frame.bottom() + 2 + turn % self.lines * _LINE, width, 16
+            )
+            write(painter, box.intersected(self.room) if self.lines > 1 else box, words)
         for place, words in plane.up.ticks():
             write(painter, QRectF(0, self.pixel(0, place).y() - 8, frame.left() - 5, 16), words, align=RIGHT)
 
@@ -161,7 +183,7 @@ class Surface:
             tag.translate(place * (frame.width() - width), place * (frame.height() - 16))
             painter.fillRect(tag, theme.color("surface", 0.7))
             write(painter, tag, name, "text")
-        self._paint_key(painter, QRectF(theme.S, frame.bottom() + _AXIS, self.room.width() - 2 * theme.S, _KEY))
+        self._paint_key(painter, QRectF(theme.S, frame.bottom() + self._axis, self.room.width() - 2 * theme.S, _KEY))
 
     def _paint_key(self, painter: QPainter, box: QRectF) -> None:
         plane, classes = self.probe.plane, self.probe.plane.answers.labels
