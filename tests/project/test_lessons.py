@@ -151,6 +151,7 @@ def test_activations_differ_in_speed_and_in_how_they_fail():
     slow, tanh, relu = (ran(4, run).loss for run in ("Sigmoid", "Tanh", "ReLU"))
     assert tanh[len(tanh) // 2 - 1] < slow[-1]
     assert relu[20] < tanh[20] < slow[20] and relu[-1] < tanh[-1]
+    assert not ran(4, "Sigmoid").ailments + ran(4, "Tanh").ailments
 
     deep = ran(4, "Deep sigmoid")
     first, *others = deep.vitals.gradients.values()

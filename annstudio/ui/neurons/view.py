@@ -116,13 +116,6 @@ class NeuronView(Box):
         self.watcher.watch(False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """The working goes under the network where that leaves both more room."""
-        under = self.width() < _WIDE and self.height() > _TALL
-        self._whole.setDirection(QBoxLayout.Direction.TopToBottom if under else QBoxLayout.Direction.LeftToRight)
-        self._whole.setStretch(2, 4 if under else 3)
-        self._edge.setMaximumSize(*((_ANY, 1) if under else (1, _ANY)))
-        self._edge.setMinimumSize(1, 1)
-        self.panel.set_flat(under)
         self._refresh()
 
     def _toggle(self, mode: str) -> None:
@@ -152,6 +145,15 @@ class NeuronView(Box):
             for x in (0, *reaches[:: 1 if scene.onward else -1], box.left() - theme.S, box.right() + theme.S):
                 self._area.ensureVisible(round(x), round(box.center().y()), 0, 40)
 
+    def _place_working(self, deep: bool) -> None:
+        """The working goes under the network where that leaves both more room."""
+        under = deep and self.width() < _WIDE and self.height() > _TALL
+        self._whole.setDirection(QBoxLayout.Direction.TopToBottom if under else QBoxLayout.Direction.LeftToRight)
+        self._whole.setStretch(2, 4 if under else 3)
+        self._edge.setMaximumSize(*((_ANY, 1) if under else (1, _ANY)))
+        self._edge.setMinimumSize(1, 1)
+        self.panel.set_flat(under)
+
     def _refresh(self) -> None:
         watcher, project = self.watcher, self._document.project
         self._faces.setCurrentIndex(2 if self.mode == "activations" else bool(watcher.obstacle))
@@ -160,6 +162,7 @@ class NeuronView(Box):
         activations: set[str] = {layer.activation for layer in hidden}
         self.plot.used, is_tight = activations, self.width() < _TIGHT
         self.plot.update()
+        self._place_working(bool(hidden))
         self.layers.setText(str(len(hidden)) if is_tight else counted(len(hidden), "hidden layer"))
         self.follow.setText(
             "" if self.width() < _TIGHT - 70 else " Follow" if self.width() < _TIGHT + 50 else " Follow one row"

@@ -112,7 +112,7 @@ class BuildPage(Page):
             self._stage.arrange("filters", ACROSS, 570, 340)
         elif large_curves:
             self.charts.arrange("large curves", DOWN, 285, 0, 270, 0)
-            self._stage.arrange("curves", ACROSS, 470, 440)
+            self._stage.arrange("curves", ACROSS, 490, 420)
         else:
             self.charts.arrange("charts beside", DOWN, 340, 0, 215, 0)
             self._stage.arrange("neurons", ACROSS, 610, 300)

@@ -41,7 +41,8 @@ class StartChoice(Box):
         if self.parent() or not shown:  # showing a widget that has no parent yet would open a window
             self.setVisible(shown)
         self.setEnabled(document.trainer.state != "training")
-        frozen = any(getattr(node.layer, "frozen", False) for node in project.network.nodes)
+        typed = {weight.layer for weight in project.design.weights}
+        frozen = any(getattr(node.layer, "frozen", False) and node.id not in typed for node in project.network.nodes)
         words = _FROZEN_AT_RANDOM * (frozen and not start)
         if start and analysis and not analysis.blocker:
             kept, total = starting.kept_weights(project, start, analysis.graph), analysis.total_weights
