@@ -10,8 +10,9 @@ import numpy as np
 
 import annstudio
 from annstudio.options import project_from
+from annstudio.project.prose.descriptions import change_in_words
 from annstudio.search.search import search_project
-from tests.benchmarks.tables import TWELVE, classifies, error, folds, load, score
+from tests.benchmarks.tables import FRESH, TWELVE, classifies, error, folds, load, score
 
 
 def ranges(entries):
@@ -28,14 +29,12 @@ def ranges(entries):
 
 
 def search(entries, seconds):
-    print(f"| Table | Default's error | After {seconds:g} s of search | As it reported | New designs | Seconds |")
+    print(f"| Table | Default's error | After {seconds:g} s of search | As it reported | What changed | Seconds |")
     print("|---|---|---|---|---|---|")
     errors = []
     for entry in entries:
-        results = np.array([_searched(entry, training, test, seconds) for training, test in folds(entry)])
-        default, found, reported, _, took = results.mean(0)
+        default, found, reported, changed, took = _searched(entry, *next(folds(entry)), seconds)
         errors.append((default, found, reported))
-        changed = f"{results[:, 3].sum():.0f} of {len(results)}"
         print(f"| {entry.name} | {default:.4f} | {found:.4f} | {reported:.4f} | {changed} | {took:.0f} |", flush=True)
     print("| Score | " + " | ".join(f"{score(column):.4f}" for column in zip(*errors, strict=True)) + " | | |")
 
@@ -47,20 +46,26 @@ def _searched(entry, training, test, seconds):
     run, _ = search_project(project, seconds)
     took, scores = time.perf_counter() - started, run.model.scores
     reported = 1 - scores["accuracy"] if classifies(entry) else scores["rmse"] / load(entry)[entry.target].std()
-    return default, error(entry, run.model.predict(test), test), reported, run.design != project.design, took
+    return (
+        default,
+        error(entry, run.model.predict(test), test),
+        reported,
+        change_in_words(project.design, run.design),
+        took,
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=["ranges", "search"])
     parser.add_argument("--seconds", type=float, default=30)
-    parser.add_argument("--tables", nargs="+", choices=[entry.name for entry in TWELVE])
+    parser.add_argument("--tables", nargs="+", choices=[entry.name for entry in TWELVE + FRESH])
     options = parser.parse_args()
-    entries = [entry for entry in TWELVE if not options.tables or entry.name in options.tables]
+    chosen = [entry for entry in TWELVE + FRESH if entry.name in (options.tables or ())]
     if options.part != "search":
-        ranges(entries)
+        ranges(chosen or TWELVE)
     if options.part != "ranges":
-        search(entries, options.seconds)
+        search(chosen or FRESH, options.seconds)
 
 
 if __name__ == "__main__":
