@@ -14,6 +14,7 @@ from msgspec import structs
 from PIL import ExifTags, Image, PngImagePlugin
 
 import annstudio
+from annstudio.data.reading.cells import tidied
 from annstudio.data.table import Origin
 from annstudio.export import export
 from annstudio.facts import fact
@@ -344,7 +345,7 @@ def test_a_pretrained_network_runs_in_the_page(visit, hub, tmp_path, size):
 def test_a_pretrained_text_network_runs_in_the_page(visit, hub):
     page, rows = visit(model := text_model()), pd.DataFrame({"review": HARD})
     found = page.value(f"JSON.stringify({json.dumps(HARD)}.map((text) => [...e5Features(text)]))")
-    np.testing.assert_allclose(json.loads(found), features(HARD), atol=1e-5)
+    np.testing.assert_allclose(json.loads(found), features([*map(tidied, HARD)]), atol=1e-5)
     page.type("#field-0", rows.review[6])
     page.wait("card.dataset.answers")
     cases.assert_agree(pd.DataFrame([answer(page)]).to_dict("list"), model, rows[6:7], 5e-4)
