@@ -14,17 +14,23 @@ from PIL import Image
 
 from annstudio import archive, workflow
 from annstudio.data.table import Reading
-from annstudio.network.layers import BatchNorm, Concatenate, Dense, Dropout, Input
+from annstudio.network.blocks import grouped, reblocked, unrolled
+from annstudio.network.layers import BatchNorm, Concatenate, Decorrelate, Dense, Dropout, Input, LayerNorm, Noise
 from annstudio.network.layers.features import Focus
 from annstudio.network.layers.pictures import Augment, Convolution, Flatten, Pooling
 from annstudio.network.layers.sequences import GRU
+from annstudio.network.layers.tables import Embedding
 from annstudio.network.network import Network
+from annstudio.network.templates import with_linear_path
 from annstudio.options import project_from
 from annstudio.project import edits
-from annstudio.project.storage.files import Saved, save_project
+from annstudio.project.starting import from_run
+from annstudio.project.storage.files import Saved, save_lesson, save_project
+from annstudio.project.teaching.lessons import lesson_project
 
 HERE = Path(__file__).parent
 NEW = {"table": "new-rows.csv", "pictures": "new-pictures", "text": "new-texts.csv", "series": "history.csv"}
+NEW |= dict.fromkeys(["built", "unusual"], NEW["table"])
 
 
 def table(rng, rows):
@@ -63,12 +69,30 @@ def draw_lines(rng, folder, count):
         Image.fromarray(pixels.T if index % 2 else pixels).save(path)
 
 
+def built(rng):
+    """Mixed targets, a repeated block, an embedding and a linear path, started from an earlier run."""
+    frame = table(rng, 40).assign(grade=rng.choice(["fine", "poor"], 40))
+    chain = Network.chain(Embedding(), Decorrelate(3), Dense(3), Noise(), LayerNorm(), first=Input(softened=False))
+    network = with_linear_path(chain)
+    network = grouped(network, network.ids[5:8], "Round")
+    network = unrolled(reblocked(network, network.blocks[0], repeats=2))
+    project = edits.with_network(project_from(frame, ["crop", "grade"], epochs=6, members=2), network)
+    return from_run(project, workflow.train_project(project), "Run 1")
+
+
 def projects(rng, scratch):
     network = Network.chain(Focus(), Dense(4, "silu"), BatchNorm(), Dropout(), Concatenate(), first=Input(2))
     yield "table", edits.with_network(project_from(table(rng, 40), "crop", epochs=6, members=2), network.linked(0, 6))
     yield "text", project_from(reviews(rng, 60), "liked", texts="review", epochs=6, members=2, hidden=[2])
     project = project_from(sales(np.random.default_rng(1)), "units", ahead=3, known="offer", epochs=6, members=1)
     yield "series", edits.with_network(project, Network.chain(GRU(2)))
+    yield "built", built(np.random.default_rng(2))
+    yield (
+        "unusual",
+        project_from(
+            table(np.random.default_rng(3), 40).drop(columns="crop"), unusual=True, epochs=6, members=2, holdout=0.5
+        ),
+    )
     draw_lines(rng, scratch, 20)
     project = project_from(scratch, epochs=6, members=1)
     # The saved file should name no folder of the computer that made it.
@@ -83,6 +107,7 @@ def make(folder):
     reviews(rng, 5).drop(columns="liked").to_csv(folder / NEW["text"], index=False)
     sales(np.random.default_rng(1)).to_csv(folder / NEW["series"], index=False)
     draw_lines(rng, folder / NEW["pictures"], 2)
+    save_lesson(folder / "lesson.annlesson", lesson_project("1-perceptron"))
     with TemporaryDirectory() as scratch:
         for name, project in projects(rng, Path(scratch)):
             experiment = workflow.Experiment(project)

@@ -8,9 +8,10 @@ import pytest
 import annstudio
 from annstudio import archive, workflow
 from annstudio.project.storage.files import open_project
+from annstudio.project.teaching.steps import at_step
 from tests.formats.make import HERE, NEW, answers
 
-_SINCE = {"table": 1, "pictures": 1, "text": 2, "series": 2}
+_SINCE = {"table": 1, "pictures": 1, "text": 2, "series": 2, "built": 3, "unusual": 3}
 
 
 @pytest.mark.parametrize(
@@ -26,3 +27,10 @@ def test_saved_examples(version, name):
         pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-4)
     assert run.is_current(saved.project)
     assert list(workflow.Experiment(saved.project, run))[-1] == saved.project.settings.epochs
+
+
+@pytest.mark.parametrize("version", range(3, archive.VERSION + 1))
+def test_saved_lessons(version):
+    project = open_project(HERE / str(version) / "lesson.annlesson").project
+    assert len(project.lesson.steps) > 2
+    assert workflow.train_project(at_step(project, 1)).finished
