@@ -6,14 +6,17 @@ python -m tests.benchmarks.stress [--actions 20000] [--seed 0] [--rounds 200]
 import argparse
 import gc
 import os
+import pkgutil
 import sys
 import tempfile
 import time
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
+from annstudio import ui
 from annstudio.data.reading import read
 from annstudio.project import edits
 from annstudio.shipped import SAMPLES
@@ -26,18 +29,29 @@ ACTIONS_PER_SEED = 1000
 
 def random_use(actions, first_seed):
     print("| Seed | Actions | Faults | Seconds | MiB |\n|---|---|---|---|---|")
-    faults = []
+    faults, seen = [], set()
     for seed, done in enumerate(range(0, actions, ACTIONS_PER_SEED), first_seed):
         began, count = time.monotonic(), min(ACTIONS_PER_SEED, actions - done)
         with tempfile.TemporaryDirectory() as folder, Monkey(Path(folder), seed) as monkey:
             for _ in range(count):
                 monkey.act()
+        seen |= monkey.seen
         for trace, trail in monkey.faults:
             if trace not in faults:
                 print(*trail, trace, sep="\n", file=sys.stderr)
             faults.append(trace)
         print(f"| {seed} | {count} | {len(monkey.faults)} | {time.monotonic() - began:.0f} | {memory():.0f} |")
+    print("\nViews that were never reached:", ", ".join(unseen(seen)) or "none")
     return faults
+
+
+def unseen(seen):
+    """The app's own widgets. One counts as seen if a subclass of it was."""
+    found = pkgutil.walk_packages(ui.__path__, f"{ui.__name__}.")
+    members = [member for module in found for member in vars(import_module(module.name)).values()]
+    views = {kind for kind in members if isinstance(kind, type) and issubclass(kind, QWidget)}
+    missed = views - {parent for kind in seen for parent in kind.mro()}
+    return sorted(kind.__name__ for kind in missed if kind.__module__.startswith(ui.__name__))
 
 
 def train_and_reset(rounds):

@@ -7,15 +7,13 @@ import threading
 import time
 import traceback
 from collections import Counter, deque
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from unittest.mock import patch
 
 import numpy as np
-import pandas as pd
 import shiboken6
-from PIL import Image
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QContextMenuEvent, QDesktopServices, QKeySequence
+from PySide6.QtCore import QEvent, QEventLoop, QFile, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QContextMenuEvent, QDesktopServices, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -26,6 +24,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLineEdit,
     QMenu,
+    QPlainTextEdit,
     QScrollArea,
     QSlider,
     QTabBar,
@@ -35,35 +34,51 @@ from PySide6.QtWidgets import (
 from annstudio.errors import StudioError
 from annstudio.project import edits
 from annstudio.ui.desktop import dialogs
+from annstudio.ui.shell import text_size
 from annstudio.ui.shell.menus import theme_commands
 from annstudio.ui.shell.window import Window
 from annstudio.ui.state import jobs
 from annstudio.ui.storage import recovery
+from annstudio.ui.widgets.sharing import Offer
+from tests.pretrained import stand_ins
+from tests.ui import monkey_files
 
 HANG_SECONDS = 60
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-CONTROLS = QAbstractButton, QComboBox, QAbstractSpinBox, QLineEdit, QSlider, QTabBar, QAbstractItemView
+TYPED = QAbstractSpinBox, QLineEdit, QPlainTextEdit
+CONTROLS = QAbstractButton, QComboBox, QSlider, QTabBar, QAbstractItemView, *TYPED
 WORDS = "0", "1", "2", "3", "5", "12", "0.5", "0,01", "-1", "90", "1e99", "nan", "", "dense", "<b>a&b", "2024-02-30"
 KEYS = "Del Left Right Up Down Return Space Esc Tab F2 Home End + - Ctrl+A Ctrl+C Ctrl+X Ctrl+V Ctrl+D Ctrl+Z".split()  # noqa: SIM905
 ODDS = {
     "operate": 400, "click": 90, "drag": 70, "key": 70, "point": 30, "context_menu": 25, "wheel": 15, "turn_page": 50,
     "train": 50, "steer": 50, "finish": 30, "undo": 50, "change_role": 20, "change_file": 4, "save": 12, "open": 12,
-    "open_tile": 10, "any_command": 12, "resize": 3, "switch_theme": 1, "quit": 1,
+    "open_tile": 6, "any_command": 12, "resize": 3, "switch_theme": 1, "quit": 1, "begin_job": 10, "edit_canvas": 50,
+    "explore": 70, "drop": 8, "figure": 10, "start_from": 5, "present": 5, "lesson": 5, "read_help": 2,
 }  # fmt: skip
+_PAGES = "data", "build", "build", "results", "results", "predict", "predict", "model"
+
+
+class _Closed(Exception):
+    """The window or dialog went in the middle of an action, which ends it."""
 
 
 class Monkey:
-    """A context manager. `faults` has the traceback of each unexpected exception, with the actions before it."""
+    """A context manager. `faults` has the traceback of each unexpected exception, with the actions before it.
+
+    `seen` has the class of each widget that has been in view. Pretrained networks are stand-ins, on a local server.
+    """
 
     def __init__(self, folder, seed):
         self.folder, self.dice = folder, random.Random(seed)
         self.faults, self.done, self.trail = [], Counter(), deque(maxlen=12)
+        self.seen = set()
         self._rng, self._used, self._leaving = np.random.default_rng(seed), Counter(), False
 
     def __enter__(self):
-        self._write_inputs()
-        self._threads = _threads()
+        monkey_files.write_all(self.folder, self._rng)
         self._patches = ExitStack()
+        self._patches.enter_context(stand_ins.hub(self.folder / "networks"))
+        self._threads = _threads()
         for owner, name, stand_in in (
             (QFileDialog, "getOpenFileName", lambda *_: (self._file_to_open(), "")),
             (
@@ -71,9 +86,11 @@ class Monkey:
                 "getOpenFileNames",
                 lambda *_: ([self._file_to_open(), str(self.folder / "shapes/disc/0.png")], ""),
             ),
-            (QFileDialog, "getExistingDirectory", lambda *_: str(self.folder / "shapes")),
+            (QFileDialog, "getExistingDirectory", lambda *_: self._pick(self._files(monkey_files.FOLDERS))),
             (QFileDialog, "getSaveFileName", lambda *_: (self._file_to_save(), "")),
             (QDesktopServices, "openUrl", lambda _: True),
+            (QFile, "moveToTrash", lambda file: file.remove()),
+            (text_size, "Popen", lambda *_, **__: None),
             (dialogs, "ask", self._answer),
             (recovery, "home", lambda: self.folder / "recovery"),
             (recovery, "SECONDS_AFTER_A_CHANGE", 0.2),
@@ -109,6 +126,8 @@ class Monkey:
             if shiboken6.isValid(self.window) and not self.window.isActiveWindow():
                 self.window.activateWindow()
             wait(self.dice.choice([0, 0, 0, 0, 0.01]))
+        except _Closed:
+            pass
         except Exception as error:
             self._note(error)
         if not (shiboken6.isValid(self.window) and self.window.isVisible()):
@@ -117,23 +136,33 @@ class Monkey:
 
     def operate(self):
         """Prefers the controls that have been used least."""
-        control = self._reach(lambda widget: isinstance(widget, CONTROLS), lambda w: 1 / (1 + self._used[_name(w)]))
+        self._use(self._reach(lambda widget: isinstance(widget, CONTROLS), self._novelty))
+
+    def _novelty(self, control):
+        return 1 / (1 + self._used[_name(control)])
+
+    def _use(self, control):
         self._used[_name(control)] += 1
         inside = isinstance(control, QAbstractItemView | QSlider | QTabBar)
-        place = self._place(control) if inside else control.mapTo(self.window, control.rect().center())
-        typed = isinstance(control, QAbstractSpinBox | QLineEdit)
-        QTest.mouseClick(self.window.windowHandle(), LEFT, PLAIN, place)
-        if typed and (field := QApplication.focusWidget()):
+        place = self._place(control) if inside else control.mapTo(self._top, control.rect().center())
+        typed = isinstance(control, TYPED)
+        QTest.mouseClick(self._top.windowHandle(), LEFT, PLAIN, place)
+        if typed:
+            self._type()
+        self._use_popups()
+
+    def _type(self):
+        if field := QApplication.focusWidget():
             self._press("Ctrl+A")
             QTest.keyClicks(field, self.dice.choice(WORDS))
             self._press(self.dice.choice(["Return", "Return", "Tab", "Up"]))
 
     def click(self):
         click = self.dice.choice([QTest.mouseClick, QTest.mouseClick, QTest.mouseDClick])
-        click(self.window.windowHandle(), LEFT, PLAIN, self._place(self._surface()))
+        click(self._top.windowHandle(), LEFT, PLAIN, self._place(self._surface()))
 
     def drag(self):
-        handle, surface = self.window.windowHandle(), self._surface()
+        handle, surface = self._top.windowHandle(), self._surface()
         places = [self._place(surface) for _ in range(3)]
         QTest.mousePress(handle, LEFT, PLAIN, places[0])
         for place in places[1:]:
@@ -143,15 +172,17 @@ class Monkey:
         QTest.mouseRelease(handle, LEFT, PLAIN, places[-1])
 
     def point(self):
-        QTest.mouseMove(self.window.windowHandle(), self._place(self._surface()))
+        QTest.mouseMove(self._top.windowHandle(), self._place(self._surface()))
 
     def wheel(self):
         turn = QPoint(0, self.dice.choice([-360, -120, 120, 360]))
-        QTest.wheelEvent(self.window.windowHandle(), QPointF(self._place(self._surface())), turn)
+        QTest.wheelEvent(self._top.windowHandle(), QPointF(self._place(self._surface())), turn)
 
     def context_menu(self):
-        surface = self._surface()
-        at = surface.mapFrom(self.window, self._place(surface))
+        self._open_menu(self._surface())
+
+    def _open_menu(self, surface):
+        at = surface.mapFrom(self._top, self._place(surface))
         QTimer.singleShot(0, self._use_popups)  # some of Qt's own menus do not return until they are used
         QApplication.sendEvent(surface, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, surface.mapToGlobal(at)))
 
@@ -159,7 +190,81 @@ class Monkey:
         self._press(self.dice.choice(KEYS))
 
     def turn_page(self):
-        self._command("data", "build", "build", "results", "results", "predict", "model")
+        self._command(*_PAGES)
+
+    def explore(self):
+        """Goes to one of a page's tabs or views, gives it time to fill, and works in it."""
+        self.turn_page()
+        for _ in range(2):
+            self._rest()
+            switches = [w for w in self._in_view() if isinstance(w, QTabBar) or w.property("kind") == "segment"]
+            if switches:
+                self._use(self._reach(switches.__contains__))
+        self._rest()
+        self._any("operate", "operate", "operate", "click", "drag", "point")
+
+    def begin_job(self):
+        """Each kind of work gets as far as a model, which chance alone seldom brings it."""
+        job = self.dice.choice(list(monkey_files.JOBS))
+        self.trail[-1] += f": {job}"
+        self.window.files.read("Opening", lambda _: monkey_files.opened(job, self.folder), "build")
+        self._rest()
+        if self.dice.random() < 0.8:
+            self.train()
+            self._rest(5)
+
+    def edit_canvas(self):
+        """Branches, blocks and notes, by the canvas's own commands."""
+        self._command("build")
+        if self.window.page_name != "build":
+            return
+        page, ids = self.window.page("build"), list(self.document.project.network.ids)
+        page.show_view("layers")
+        page.canvas.view.setFocus()
+        first = self.dice.randrange(len(ids))
+        self.document.select(ids[first : first + self.dice.choice([1, 1, 2, 3])])
+        for keys in self.dice.choices(["A", "A", "C", "D", "Ctrl+G", "Ctrl+G", "O", "N", "F2", "Ctrl+D", "Menu"], k=2):
+            self._press(keys)
+            self._use_popups()
+            if isinstance(QApplication.focusWidget(), TYPED):
+                self._type()
+
+    def start_from(self):
+        self._command("build")
+        for choice in self.window.findChildren(QComboBox):
+            if choice.accessibleName() == "Start from" and choice.isEnabled() and choice.count():
+                choice.showPopup()
+
+    def figure(self):
+        """Enlarges, copies or saves one, with a few changes in its dialog."""
+        offers = [offer.widget for offer in self.window.findChildren(Offer) if offer.widget.isVisible()]
+        if offers:
+            self._open_menu(self._reach(offers.__contains__))
+
+    def drop(self):
+        data, handle, at = QMimeData(), self._top.windowHandle(), self._place(self._surface())
+        data.setUrls([QUrl.fromLocalFile(self.dice.choice(self._files()))])
+        QApplication.sendEvent(handle, QDragEnterEvent(QPointF(at), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+        QApplication.sendEvent(handle, QDropEvent(QPointF(at), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+
+    def present(self):
+        self._command("hide_panels", "hide_panels", "full_screen")
+        if self.dice.random() < 0.1:
+            text_size.reopen(self.window, 1.25)
+
+    def lesson(self):
+        """Begins to write one, or works in the one that is open."""
+        self._command("build" if self.document.project and self.document.project.lesson else "write_lesson")
+        self._rest()
+        for _ in range(6):
+            if self.window.page_name == "build" and (panel := self.window.page("build").lesson).isVisible():
+                controls = [w for w in self._in_view() if isinstance(w, CONTROLS) and panel.isAncestorOf(w)]
+                if controls:
+                    self._use(self._reach(controls.__contains__, self._novelty))
+
+    def read_help(self):
+        self._command("help", "glossary")
+        self._visit(self.window.help)
 
     def train(self):
         if (project := self.document.project) and (project.settings.epochs or 99) > 5 and self.dice.random() < 0.9:
@@ -186,7 +291,8 @@ class Monkey:
             self.document.edit_slowly("Change a role", lambda project: edits.with_role(project, [name], role))
 
     def change_file(self):
-        self._write_table("mixed.csv", self.dice.choice([12, 60, 150]), self.dice.sample(range(8), 7))
+        rows, columns = self.dice.choice([12, 60, 150]), self.dice.sample(range(8), 7)
+        monkey_files.write_table(self.folder / "mixed.csv", self._rng, rows, columns)
         self._command("reload")
 
     def save(self):
@@ -218,7 +324,7 @@ class Monkey:
         self._command("quit")
 
     def _start(self):
-        self.window = Window()
+        self.window = self._top = Window()
         self.document = self.window.document
         self.window.resize(1280, 720)
         self.window.show()
@@ -237,18 +343,52 @@ class Monkey:
             self.faults.append(("".join(traceback.format_exception(error)), list(self.trail)))
 
     def _command(self, *names):
+        self._check_open()
         if possible := [name for name in names if self.window.menus.actions[name].isEnabled()]:
             self.trail[-1] += f": {(name := self.dice.choice(possible))}"
             self.window.menus.actions[name].trigger()
 
     def _press(self, keys):
+        self._check_open()
         self.trail[-1] += f" [{keys}]"
         combination = QKeySequence(keys)[0]
-        QTest.keyClick(self.window.windowHandle(), combination.key(), combination.keyboardModifiers())
+        QTest.keyClick(self._top.windowHandle(), combination.key(), combination.keyboardModifiers())
+
+    def _rest(self, seconds=1):
+        wait(seconds, lambda: not jobs.running_jobs())
+        self._check_open()
+
+    def _check_open(self):
+        if not (shiboken6.isValid(self._top) and self._top.isVisible()):
+            raise _Closed
+
+    def _any(self, *names):
+        for name in self.dice.choices(names, k=4):
+            getattr(self, name)()
+            self._use_popups()
+
+    def _visit(self, other):
+        """Works for a while in another window, or a dialog."""
+        before, self._top = self._top, other
+        try:
+            with suppress(_Closed):
+                other.activateWindow()
+                wait(0)
+                self._any("operate", "operate", "operate", "click", "key")
+                self._rest()
+                other.close()
+        finally:
+            self._top = before
+
+    def _in_view(self):
+        self._check_open()
+        widgets = [w for w in self._top.findChildren(QWidget) if w.isVisible() and w.window() is self._top]
+        self.seen.update(map(type, [self._top, *widgets]))
+        return [widget for widget in widgets if widget.isEnabled()]
 
     def _reach(self, suits, odds=lambda _: 1):
         """Scrolls to one of the widgets that a person could use."""
-        widgets = [w for w in self.window.findChildren(QWidget) if w.isVisible() and suits(w) and w.isEnabled()]
+        widgets = list(filter(suits, self._in_view()))
         widget = parent = self.dice.choices(widgets, [odds(widget) for widget in widgets])[0]
         while parent := parent.parentWidget():
             if isinstance(parent, QScrollArea):
@@ -265,7 +405,7 @@ class Monkey:
 
     def _place(self, widget):
         x, y = (self.dice.triangular() for _ in range(2))
-        return widget.mapTo(self.window, QPoint(int(x * widget.width()), int(y * widget.height())))
+        return widget.mapTo(self._top, QPoint(int(x * widget.width()), int(y * widget.height())))
 
     def _use_popups(self):
         for _ in range(3):
@@ -283,8 +423,11 @@ class Monkey:
                 view.setCurrentIndex(view.model().index(self.dice.randrange(rows), 0))
                 self.trail[-1] += f" > {view.currentIndex().data()}"
                 QTest.keyClick(view, Qt.Key.Key_Return)
-        while popup := QApplication.activePopupWidget() or QApplication.activeModalWidget():
+        while popup := QApplication.activePopupWidget():
             popup.close()
+        if (dialog := QApplication.activeModalWidget()) and dialog is not self._top:
+            self._visit(dialog)
+            assert wait(HANG_SECONDS, lambda: not (left := QApplication.activeModalWidget()) or left.close())
 
     def _answer(self, parent, question, detail, answers):
         if self._leaving:
@@ -295,12 +438,14 @@ class Monkey:
         self.trail[-1] += f" ? {answer.name}"
         return answer
 
-    def _files(self):
-        usable = ("*.csv", "*.annproj", "*.annmodel", "shapes")
+    def _files(self, usable=("*.csv", "*.annproj", "*.annmodel", "*.annlesson", *monkey_files.FOLDERS)):
         return sorted(path for pattern in usable for path in self.folder.glob(pattern))
 
     def _file_to_open(self):
-        return self._pick([*self._files(), self.folder / "mixed.csv", self.folder / "shapes/a/0.png"])
+        """Half of the time, the one that the project came from, which suits its model."""
+        own = self.document.project and self.document.project.data.reading.origin.path
+        others = [*self._files(), self.folder / "shapes/disc/0.png"]
+        return self._pick([own] * 9 if own and self.dice.random() < 0.5 else others)
 
     def _file_to_save(self):
         return self._pick([self.folder / "one", self.folder / "two", self.folder / "gone" / "one"])
@@ -309,33 +454,6 @@ class Monkey:
         """A dialog is cancelled if its window closes meanwhile."""
         wait(self.dice.choice([0, 0.05]))
         return str(self.dice.choice([*paths, ""])) if self.window.isVisible() else ""
-
-    def _write_inputs(self):
-        self._write_table("mixed.csv", 120, range(8))
-        self._write_table("numbers.csv", 80, [0, 1, 7])
-        self._write_table("few.csv", 6, [0, 2, 6])
-        self._write_table("words.csv", 70, [2, 3, 6])
-        (self.folder / "empty.csv").touch()
-        for shade, name in enumerate("abc"):
-            (self.folder / "shapes" / name).mkdir(parents=True)
-            for number in range(12):
-                pixels = self._rng.integers(0, 100, (8, 8), np.uint8) + 60 * shade
-                Image.fromarray(pixels).save(self.folder / "shapes" / name / f"{number}.png")
-
-    def _write_table(self, name, rows, columns):
-        rng = self._rng
-        x, y = rng.normal(size=(2, rows))
-        table = {
-            "x": x,
-            "gappy": np.where(rng.random(rows) < 0.2, np.nan, y),
-            "<i>colour": rng.choice(["red", "R&D", "blue", ""], rows),
-            "patient id": [f"P{number // 3}" for number in range(rows)],
-            "day": pd.date_range("2024-01-01", periods=rows),
-            "same": 1,
-            "sick": np.where(x + y > 0, "yes", "no"),
-            "price": 3 * x - y,
-        }
-        pd.DataFrame(table).iloc[:, sorted(columns)].to_csv(self.folder / name, index=False)
 
 
 def wait(seconds, until=lambda: False):
