@@ -35,7 +35,7 @@ def clipped(window, sizes=(PROJECTOR, DOUBLED)):
         for widget in window.findChildren(QWidget):
             if widget.isVisible() and not _spared(widget) and widget.window() is window and not widget.size().isEmpty():
                 checks = (_outside, _overlapping, _cut_text, _cut_items)
-                found += [f"{_named(widget)} {fault}" for check in checks if (fault := check(widget))]
+                found += [f"{described(widget)} {fault}" for check in checks if (fault := check(widget))]
         # The first painting also lays out the plots that are hidden.
         found += [f"“{text}” is painted shortened" for text in _shortened(window) and _shortened(window)]
         faults += [f"{size.width()} x {size.height()}: {fault}" for fault in dict.fromkeys(found)]
@@ -58,7 +58,7 @@ def _spared(widget):
     return False
 
 
-def _named(widget):
+def described(widget):
     words = widget.text() if isinstance(widget, QLabel) else widget.accessibleName()
     names = []
     while widget and len(names) < 2:
@@ -97,7 +97,7 @@ def _overlapping(widget):
     for one, other in combinations(parts, 2):
         shared = one.geometry() & other.geometry()
         if min(shared.width(), shared.height()) > 1:
-            return f"lays {_named(other)} over {_named(one)}"
+            return f"lays {described(other)} over {described(one)}"
     return None
 
 

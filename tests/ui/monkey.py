@@ -108,6 +108,7 @@ class Monkey:
             self.window.close()
             self._bury()
             faulthandler.cancel_dump_traceback_later()
+        del self.window, self._top, self.document  # Python's record of each thread keeps the hooks, and so the monkey
 
     def act(self, name=None):
         if self.done.total() % 20 == 0:  # a frozen window ends the process
@@ -399,7 +400,7 @@ class Monkey:
     def _surface(self):
         """Canvases, plots and lists come up most, being large and having no children."""
         return self._reach(
-            lambda widget: widget.height() > 0 and not widget.findChild(QWidget),
+            lambda widget: widget.height() > 0 and all(map(_is_mark, widget.findChildren(QWidget))),
             lambda widget: widget.width() * widget.height() + 1,
         )
 
@@ -465,6 +466,10 @@ def wait(seconds, until=lambda: False):
         loop.exec()
         if (came := until()) or time.monotonic() >= end:
             return came
+
+
+def _is_mark(widget):
+    return widget.testAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
 
 def _name(widget):

@@ -1,5 +1,7 @@
+import gc
 import itertools
 import threading
+import weakref
 
 import pytest
 import shiboken6
@@ -18,6 +20,16 @@ def owner():
 def endless(progress):
     while True:
         progress(0.5, "Going round")
+
+
+def test_a_job_that_has_ended_is_freed(qtbot, owner):
+    job = Job(lambda _: 1, owner)
+    job.succeeded.connect(lambda _: None)
+    job.start()
+    settle(qtbot)
+    job = weakref.ref(job)
+    gc.collect(1)
+    assert job() is None
 
 
 def test_work_runs_on_a_worker_and_reports_on_the_windows_thread(qtbot, owner):

@@ -194,3 +194,16 @@ def test_dates_that_fit_two_readings_can_be_switched(qtbot, opened, person, tmp_
     assert list(pd.DatetimeIndex(page.many.answers.rows.values["day"]).month) == [9, 8]
     assert list(page.many.answers.saved["day"]) == ["02/09/2024", "03/08/2024"]
     assert not page.many.doubt.text()
+
+
+def test_a_wide_model_opens_on_a_whole_file_and_its_scrolled_form_gives_way_to_the_next(qtbot, opened, species):
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 101))).add_prefix("nm")
+    page = opened(annstudio.train(rows, "nm100", epochs=1, members=1))
+    assert page.many.choose.isVisible()
+    press(qtbot, page, "One row")
+    bar = page.one.form.area.verticalScrollBar()
+    page.one.form.fields['nm0'].curve.setFocus()
+    settle(qtbot)
+    page.one.set_model(species)
+    settle(qtbot)
+    assert opened(species).one.isVisible() and page.one.profile.answer.model.task.targets == ("species",)

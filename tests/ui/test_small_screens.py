@@ -1,10 +1,13 @@
-"""Every page, for each kind of data, and every lesson step fits a projector and a screen at 200%."""
+"""Every page, for each kind of data, and every lesson step fits a projector and a screen at 200%.
+
+The same walk checks the names for screen readers.
+"""
 
 import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QMainWindow, QTabBar
+from PySide6.QtWidgets import QLabel, QMainWindow, QTabBar
 
 from annstudio.data.reading import read
 from annstudio.network.layers import PALETTE
@@ -14,11 +17,13 @@ from annstudio.project.forecasting import with_forecast
 from annstudio.project.teaching.lessons import LESSONS
 from annstudio.project.teaching.toys import toy_project
 from annstudio.shipped import SAMPLES
+from annstudio.ui.pages.data.against_target import AgainstTarget
 from annstudio.ui.storage.files import read_data
 from annstudio.ui.widgets import Box, Button, Label, Segmented, column, row
 from tests.pictures import write_shapes
 from tests.ui.clipping import DOUBLED, PROJECTOR, clipped
 from tests.ui.gestures import settle
+from tests.ui.naming import unnamed
 
 _CHANGE_THE_PROJECT = ("Role", "Kind", "Speed")
 
@@ -78,12 +83,29 @@ def test_the_check_finds_cut_words_and_hidden_buttons(qtbot):
     assert "“Follow one row” is" in faults and "960 x 540: the window needs" in faults
 
 
+def test_the_check_finds_what_a_screen_reader_cannot_name(qtbot, window, document):
+    page = window.page("build")
+    view = page.canvas.view
+    qtbot.waitUntil(lambda: view.viewport().findChildren(QLabel) != [])  # they come unasked
+    assert not unnamed(window)
+    page.bar.reset.setText("")
+    page.bar.reset.setAccessibleName("")
+    view.spoken.refresh = lambda: None
+    view.viewport().findChild(QLabel).hide()
+    faults = " ".join(unnamed(window))
+    assert "Button in TrainingBar" in faults and "the card Input" in faults
+    document.go("data")
+    settle(qtbot)
+    window.page("data").findChild(AgainstTarget).setAccessibleName("")
+    assert len(unnamed(window)) == 1
+
+
 def test_the_start_screen_fits(window):
-    assert not clipped(window)
+    assert not clipped(window) + unnamed(window)
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_every_page_fits(qtbot, window, tmp_path, kind):
+def test_every_page_fits_and_is_named(qtbot, window, tmp_path, kind):
     _opened(qtbot, window, KINDS[kind](tmp_path))
     faults = clipped(window)
     window.document.trainer.train()
@@ -93,7 +115,7 @@ def test_every_page_fits(qtbot, window, tmp_path, kind):
         settle(qtbot)
         for face in _faces(qtbot, window.page(name)):
             sizes = [DOUBLED] if face and name != "build" else [PROJECTOR, DOUBLED]  # only Build rearranges itself
-            faults += [f"{name} {face}, {fault}" for fault in clipped(window, sizes)]
+            faults += [f"{name} {face}, {fault}" for fault in clipped(window, sizes) + unnamed(window)]
     assert not faults, "\n".join(faults)
 
 
@@ -106,7 +128,7 @@ def test_every_lesson_step_fits(qtbot, window, name):
         window.page("build").lesson.guide.go(place)
         settle(qtbot)
         sizes.reverse()  # which saves one change of size
-        faults += [f"step {place + 1}, {fault}" for fault in clipped(window, sizes)]
+        faults += [f"step {place + 1}, {fault}" for fault in clipped(window, sizes) + unnamed(window)]
     assert not faults, "\n".join(faults)
 
 

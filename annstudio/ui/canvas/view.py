@@ -13,6 +13,7 @@ from annstudio.ui.canvas.faces import faces, on_cards, thumbnails, with_window, 
 from annstudio.ui.canvas.gestures import Band, Connect, Gesture, Move, MoveNote, Pan
 from annstudio.ui.canvas.glide import Glide
 from annstudio.ui.canvas.scene import BORDER
+from annstudio.ui.canvas.spoken import Spoken
 from annstudio.ui.state.document import Document
 from annstudio.ui.widgets.painting import fill_with, write
 
@@ -33,7 +34,7 @@ class View(Camera):
         self.gesture: Gesture | None = None
         self._pressed_at: QPoint | None = None  # until the press turns into a drag
         self._space_held = self._has_thumbnails = self._was_on_handle = False
-        self.glide = Glide(self)
+        self.glide, self.spoken = Glide(self), Spoken(self)
         self._dragged_to = QPoint()
         self._edge_timer = QTimer(self, singleShot=True)
         self._edge_timer.timeout.connect(self._scroll_at_edge)
@@ -252,6 +253,7 @@ class View(Camera):
         self.refresh()
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        self.spoken.refresh_soon()  # whatever changes the canvas has it painted
         if self.gesture and self._pressed_at is None:
             painter.save()
             self.gesture.paint(painter)

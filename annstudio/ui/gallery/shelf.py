@@ -55,6 +55,7 @@ class ShelfView(Card):
         self._views = stack(self._filled, self.empty, self._none, self.skipped)
         head = column(self._of_class, self._of_others, margin=(theme.S, theme.XS))
         super().__init__(column(head, self._views, gap=theme.XS, margin=theme.S, grow=self._views))
+        self.setAccessibleName("The chosen pictures")
         self.grid.setDragEnabled(True)
         self.setAcceptDrops(True)
         self.name.editingFinished.connect(self._rename)

@@ -150,6 +150,7 @@ class _Drawing(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setFixedSize(330, 150)
+        self.setAccessibleName("A drawing of a small network")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         sizes, tints = (3, 5, 5, 2), ("data", "neurons", "neurons", "data")

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Generator
 from typing import Any
 
-from PySide6.QtCore import QMetaMethod, QObject, Qt, QThread, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 
 from annstudio.errors import StudioError
 from annstudio.progress import Cancelled, Progress
@@ -107,8 +107,8 @@ class Job(QThread):
             self._report(result, error)
         finally:  # Qt holds each function that is connected, and with it a window that Python could otherwise free
             for signal in (self.progressed, self.updated, self.succeeded, self.failed, self.ended):
-                if self.isSignalConnected(QMetaMethod.fromSignal(signal)):
-                    signal.disconnect()
+                signal.connect(self.cancel)  # PySide warns if there is none, and asking it would leak the job
+                signal.disconnect()
 
     def _report(self, result: Any, error: Exception | None) -> None:
         self.ended.emit()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QMenu
 
 from annstudio.data.new_rows import NewRows
@@ -95,6 +95,8 @@ class OneRow(Box):
         before, self._model, self._scale, self.profile = self._model, model, None, None
         self._job.cancel()
         if model:
+            with QSignalBlocker(self.form):  # first, since a change of layout can scroll it, and then it asks
+                self.form.set_encoder(model.encoder)
             if not before or before.task.subjects != model.task.subjects:
                 self.subject.set_choices(subject_choices(model.task))
                 self.subject.set_value(subject_of_interest(model))
@@ -105,7 +107,6 @@ class OneRow(Box):
             self.view.set_value("curves")
             self.card.setVisible(bool(model.task.targets))
             self.odd_card.setVisible(not model.task.targets)
-            self.form.set_encoder(model.encoder)
             self._show_view()
 
     def _chosen(self) -> tuple[Model, int]:

@@ -23,6 +23,8 @@ from annstudio.ui.storage.exports import ExportButton
 from annstudio.ui.widgets import Box, Label, Segmented, column, row, stack
 from annstudio.ui.widgets.layout import fill
 
+_MOST_TYPED = 50  # with more inputs, as in a spectrum, new rows come from a file and not from the keyboard
+
 
 class PredictPage(Page):
     def __init__(self, document: Document, parent: QWidget | None = None) -> None:
@@ -30,7 +32,7 @@ class PredictPage(Page):
         self.one, self.many, self.pictures = OneRow(document), ManyRows(document), PicturePredictor(document)
         self.best, self.about = BestInputs(document, self.one.form.row), Label(tint="muted", wrap=True)
         self.mode = Segmented({self.one: "One row", self.many: "A whole file", self.best: "Best inputs"}, "Predict")
-        self.forecast = ForecastView(document)
+        self.forecast, self._is_wide = ForecastView(document), False
         self._views = stack()
         names = column(Label("Predict", "title"), self.about, gap=2)
         head = row(names, self.mode, ExportButton(document), gap=theme.M, grow=names)
@@ -54,6 +56,9 @@ class PredictPage(Page):
         choosable = not model or len(model.encoder.columns) > len(model.encoder.texts)  # it cannot write a text
         choosable = choosable and (not model or bool(model.task.targets))
         self.mode.buttons[self.best].setVisible(choosable)
+        if model and self._is_wide != (is_wide := len(model.encoder.columns) > _MOST_TYPED):
+            self._is_wide = is_wide
+            self.mode.set_value(self.many if is_wide else self.one)
         if not choosable and self.mode.value() is self.best:
             self.mode.set_value(self.one)
         self._views.setCurrentWidget(self.forecast if shown == "series" else self.mode.value())
