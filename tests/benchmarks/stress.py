@@ -1,6 +1,6 @@
 """Random use of the real window, and memory over many trainings. Needs Linux.
 
-python -m tests.benchmarks.stress [--actions 20000] [--seed 0] [--rounds 200]
+python -m tests.benchmarks.stress [--actions 20000] [--seed 0] [--rounds 200] [--one-window]
 """
 
 import argparse
@@ -24,25 +24,28 @@ from annstudio.ui import theme
 from annstudio.ui.state import jobs
 from tests.ui.monkey import Monkey, wait
 
-ACTIONS_PER_SEED = 1000
+SPELL = 1000  # actions
 
 
-def random_use(actions, first_seed):
-    print("| Seed | Actions | Faults | Seconds | MiB |\n|---|---|---|---|---|")
-    faults, seen = [], set()
-    for seed, done in enumerate(range(0, actions, ACTIONS_PER_SEED), first_seed):
-        began, count = time.monotonic(), min(ACTIONS_PER_SEED, actions - done)
-        with tempfile.TemporaryDirectory() as folder, Monkey(Path(folder), seed) as monkey:
+def random_use(actions, seed, one_window):
+    """Runs and undo rightly take memory, so after each spell it is also read with the work closed, and at rest."""
+    print("| Actions | Faults | Seconds | MiB | MiB with the work closed |\n|---|---|---|---|---|")
+    told = set()
+    with tempfile.TemporaryDirectory() as folder, Monkey(Path(folder), seed, quits=not one_window) as monkey:
+        for done in range(0, actions, SPELL):
+            began, count = time.monotonic(), min(SPELL, actions - done)
             for _ in range(count):
                 monkey.act()
-        seen |= monkey.seen
-        for trace, trail in monkey.faults:
-            if trace not in faults:
-                print(*trail, trace, sep="\n", file=sys.stderr)
-            faults.append(trace)
-        print(f"| {seed} | {count} | {len(monkey.faults)} | {time.monotonic() - began:.0f} | {memory():.0f} |")
-    print("\nViews that were never reached:", ", ".join(unseen(seen)) or "none")
-    return faults
+            seconds, at_work = time.monotonic() - began, memory()
+            monkey.act("close_work")
+            wait(jobs.SWEEP_SECONDS + 1)
+            print(f"| {done + count} | {len(monkey.faults)} | {seconds:.0f} | {at_work:.0f} | {memory():.0f} |")
+            for trace, trail in monkey.faults:
+                if trace not in told:
+                    print(*trail, trace, sep="\n", file=sys.stderr)
+                told.add(trace)
+    print("\nViews that were never reached:", ", ".join(unseen(monkey.seen)) or "none")
+    return monkey.faults
 
 
 def unseen(seen):
@@ -87,6 +90,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (("--actions", 20_000), ("--seed", 0), ("--rounds", 200)):
         parser.add_argument(name, type=int, default=default)
+    parser.add_argument("--one-window", action="store_true", help="never quit, so that nothing is freed by that")
     options = parser.parse_args()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     app = QApplication([])
@@ -95,7 +99,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         faults = train_and_reset(options.rounds) if options.rounds else []
-        faults += random_use(options.actions, options.seed)
+        faults += random_use(options.actions, options.seed, options.one_window)
     sys.exit(f"{len(faults)} faults" if faults else 0)
 
 

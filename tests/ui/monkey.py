@@ -68,8 +68,8 @@ class Monkey:
     `seen` has the class of each widget that has been in view. Pretrained networks are stand-ins, on a local server.
     """
 
-    def __init__(self, folder, seed):
-        self.folder, self.dice = folder, random.Random(seed)
+    def __init__(self, folder, seed, quits=True):
+        self.folder, self.dice, self._quits = folder, random.Random(seed), quits
         self.faults, self.done, self.trail = [], Counter(), deque(maxlen=12)
         self.seen = set()
         self._rng, self._used, self._leaving = np.random.default_rng(seed), Counter(), False
@@ -250,7 +250,7 @@ class Monkey:
 
     def present(self):
         self._command("hide_panels", "hide_panels", "full_screen")
-        if self.dice.random() < 0.1:
+        if self._quits and self.dice.random() < 0.1:
             text_size.reopen(self.window, 1.25)
 
     def lesson(self):
@@ -322,7 +322,13 @@ class Monkey:
         self.dice.choice(theme_commands()).do()
 
     def quit(self):
-        self._command("quit")
+        self._command("quit" if self._quits else "close")
+
+    def close_work(self):
+        """Discards what is open, with its runs and its undo history."""
+        self._leaving = True
+        self._command("close")
+        self._leaving = False
 
     def _start(self):
         self.window = self._top = Window()
@@ -365,6 +371,7 @@ class Monkey:
 
     def _any(self, *names):
         for name in self.dice.choices(names, k=4):
+            self._check_open()
             getattr(self, name)()
             self._use_popups()
 

@@ -196,13 +196,12 @@ def test_dates_that_fit_two_readings_can_be_switched(qtbot, opened, person, tmp_
     assert not page.many.doubt.text()
 
 
-def test_a_wide_model_opens_on_a_whole_file_and_its_scrolled_form_gives_way_to_the_next(qtbot, opened, species):
+def test_a_wide_model_opens_on_a_whole_file_and_its_form_gives_way_to_the_next(qtbot, opened, species):
     rows = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 101))).add_prefix("nm")
     page = opened(annstudio.train(rows, "nm100", epochs=1, members=1))
     assert page.many.choose.isVisible()
     press(qtbot, page, "One row")
-    bar = page.one.form.area.verticalScrollBar()
-    page.one.form.fields['nm0'].curve.setFocus()
+    page.one.form.fields["nm0"].curve.setFocus()
     settle(qtbot)
     page.one.set_model(species)
     settle(qtbot)

@@ -164,3 +164,11 @@ def test_a_closed_window_is_freed_with_its_data(qtbot, kind, person):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     assert [reference() for reference in references] == [None] * 5
+
+
+def test_a_menu_closes_when_an_edit_ends_behind_it(qtbot, window, document):
+    window.page("build").canvas.commands.actions["add"].trigger()
+    assert QApplication.activePopupWidget()
+    document.edit_slowly("Change the target", lambda project: edits.with_targets(project, ["sex"]))
+    qtbot.waitUntil(lambda: document.history.canUndo())
+    assert not QApplication.activePopupWidget()

@@ -131,7 +131,7 @@ class NetworkWatcher(QObject):
         self._job.cancel()
         if not self.watched or project is None:
             return
-        if self.probe and self.probe.suits(project) and self._encoder() in (self.probe.encoder, self.probe.given):
+        if self.probe and self.probe.suits(project) and self._reads_alike(self.probe):
             before, self.probe.project = self.probe.project, project
             # Typing a weight changes nothing else, and must not close the card that it is typed on.
             typed = before.design.weights != project.design.weights and before.network is project.network
@@ -143,9 +143,13 @@ class NetworkWatcher(QObject):
     def _encoder(self) -> Encoder | None:
         """That of the weights on show. A run from an older file may have prepared its rows otherwise."""
         trainer, fitted = self.document.trainer, self.document.preprocessing
-        if trainer.experiment:
+        if trainer.experiment and trainer.latest:  # without that, it is the ending run of an earlier design
             return trainer.experiment.dataset.preprocessing.encoder
-        return run.model.encoder if (run := trainer.shown_run) else fitted.encoder if fitted else None
+        run = None if trainer.experiment else self.document.run_with_id(trainer.shown_id or "")
+        return run.model.encoder if run else fitted.encoder if fitted else None
+
+    def _reads_alike(self, probe: NetworkProbe) -> bool:
+        return self._encoder() in (probe.encoder, probe.given)
 
     def _take(self, probe: NetworkProbe | None, obstacle: str = "") -> None:
         self.probe, self.obstacle, self.neuron = probe, obstacle, None
@@ -157,7 +161,7 @@ class NetworkWatcher(QObject):
         probe, trainer, start = self.probe, self.document.trainer, time.monotonic()
         if not (probe and self.watched and self.current):
             return
-        if trainer.latest and probe.encoder is not (encoder := self._encoder()) and probe.encoder != encoder:
+        if trainer.latest and not self._reads_alike(probe):
             if not self._job.active:
                 self._follow()
             return

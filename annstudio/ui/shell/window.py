@@ -29,6 +29,7 @@ from annstudio.ui.storage.files import Files
 from annstudio.ui.storage.recovery import Recovery
 from annstudio.ui.storage.source_watch import SourceWatch
 from annstudio.ui.widgets import Box, Divider, Notice, column, restyle, row, stack
+from annstudio.ui.widgets.buttons import close_popups
 from annstudio.ui.widgets.layout import fill
 
 _FRAME = QSize(8, 40)  # room for the title bar, whose size is not known until the window is shown
@@ -56,6 +57,7 @@ class Window(QMainWindow):
         document.work_started.connect(self.activity.follow)
         document.page_wanted.connect(self.show_page)
         document.opened.connect(self._begin)
+        document.changed.connect(self._close_popups)
         for signal in (document.changed, document.runs_changed, document.saved, document.trainer.state_changed):
             signal.connect(self._refresh)
         document.panels.changed.connect(self._refresh)
@@ -136,6 +138,9 @@ class Window(QMainWindow):
     def _begin(self) -> None:
         self.notice.hide()
         self.source.check(again=True)
+
+    def _close_popups(self) -> None:
+        close_popups(self)
 
     def _refresh(self) -> None:
         document = self.document

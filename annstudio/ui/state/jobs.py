@@ -1,6 +1,8 @@
 """Slow work on a worker thread."""
 
+import ctypes
 import gc
+import sys
 import time
 from collections.abc import Callable, Generator
 from typing import Any
@@ -14,6 +16,7 @@ Work = Callable[[Progress], Any]
 """Returns its result, or is a generator that yields updates on the way to returning it. It must touch no widget."""
 Done = Callable[[Any], object]
 
+SWEEP_SECONDS = 10
 _REPORT_SECONDS = 0.05
 _running: set["Job"] = set()
 
@@ -197,14 +200,25 @@ def end_all_jobs() -> None:
 
 def collect_garbage_here(owner: QObject) -> None:
     """Moves Python's cycle collector to this thread: on a worker it could finalise a widget, which crashes Qt."""
+    swept = time.monotonic()
 
     def collect() -> None:
+        nonlocal swept
         due = [age for age, (n, limit) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True)) if n > limit]
         if due:
             # A full collection takes long enough to be seen in live plots, so it waits for a quiet moment.
             gc.collect(min(due[-1], 1) if _running else due[-1])
+        if not _running and time.monotonic() - swept > SWEEP_SECONDS:
+            swept = time.monotonic()
+            _give_back()
 
     gc.disable()
     timer = QTimer(owner, interval=500)
     timer.timeout.connect(collect)
     timer.start()
+
+
+def _give_back() -> None:
+    """glibc keeps a heap for each thread, and unless asked it leaves each as large as its largest job ever made it."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from annstudio.project.runs import Run
 
 _MERGE_SECONDS = 1.5
+_MOST_UNDONE = 200  # each step may hold a table of its own
 _RUN_TINTS = (4, 3, 2, 7, 9, 5, 8, 1)  # first the categories least like the colours of training and validation
 
 
@@ -52,7 +53,7 @@ class ProjectStore(QObject):
         self.run: Run | None = None
         self.run_tints: dict[str, int] = {}  # by id, the category whose colour a run has on every plot
         self.revision = 0  # rises with each change to what saving would write
-        self.history = QUndoStack(self)
+        self.history = QUndoStack(self, undoLimit=_MOST_UNDONE)
 
     def edit(self, text: str, project: Project, merge: object = None) -> None:
         """One undoable step. Edits that follow each other quickly with the same `merge` become one."""

@@ -5,13 +5,14 @@ from typing import Any, Literal
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QBoxLayout, QButtonGroup, QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QButtonGroup, QMenu, QPushButton, QSizePolicy, QWidget
 
 from annstudio.ui import theme
 from annstudio.ui.widgets.layout import Box, column, row
 from annstudio.ui.widgets.text import literal, restyle, tip
 
 Kind = Literal["plain", "primary", "quiet", "link", "icon", "segment", "fold", "tile", "rail"]
+_POPUP = "popup"
 
 
 class Button(QPushButton):
@@ -125,7 +126,14 @@ class Fold(Box):
 
 def popup(owner: QWidget, where: QPoint, fill: Callable[[QMenu], object]) -> None:
     """A menu that lasts while it is open."""
-    menu = QMenu(owner, toolTipsVisible=True)
+    menu = QMenu(owner, objectName=_POPUP, toolTipsVisible=True)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     fill(menu)
     menu.deleteLater() if menu.isEmpty() else menu.popup(where)
+
+
+def close_popups(window: QWidget) -> None:
+    """For when what they were filled from has changed, as by the end of a slow edit."""
+    if QApplication.activePopupWidget():
+        for menu in window.findChildren(QMenu, _POPUP):
+            menu.close()

@@ -174,7 +174,7 @@ class TableView(Box):
         plan = project.design.forecast
         placing = (*plan.time, *plan.series) if plan else ()
         if plan:
-            parts[1:] = [f"{counted(len(project.design.inputs), 'other column')} used"] * bool(project.design.inputs)
+            parts[1:] = [counted(len(project.design.inputs), "other column")] * bool(project.design.inputs)
         if left_out := len(shaping_of(project.data).whole.frame) - rows:
             parts[0] += f", and {left_out:,} left out"
         if ignored := sum(column.role == "ignored" and column.name not in placing for column in project.columns):

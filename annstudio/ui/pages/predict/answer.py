@@ -14,7 +14,20 @@ from annstudio.insight.oddities import Oddity, oddities
 from annstudio.model.model import Model
 from annstudio.tasks.task import Task
 from annstudio.ui import theme
-from annstudio.ui.widgets import Box, Button, Card, Divider, Label, Notice, column, number, percent, scrolling
+from annstudio.ui.widgets import (
+    Box,
+    Button,
+    Card,
+    Divider,
+    EmptyState,
+    Label,
+    Notice,
+    column,
+    number,
+    percent,
+    scrolling,
+    stack,
+)
 from annstudio.ui.widgets.bars import Bar, Bars
 
 _MOST_CLASSES, _MOST_PUSHES, _MOST_OTHERS = 6, 7, 5
@@ -28,6 +41,7 @@ class Answer:
     shapley: Shapley | None
     others: dict[str, str]  # the answers for any other targets, written
     odd: Sequence[Oddity] = ()
+    is_blank: bool = False  # the model takes only texts, and none has been typed
 
     @classmethod
     def of(cls, whole: Model, model: Model, row: NewRows, target: int, rough: bool) -> "Answer":
@@ -43,7 +57,9 @@ class Answer:
             for each in whole.task.answer_terms
             if each.role == "predicted" and each.subject != model.task.targets[target]
         }
-        return cls(model, cells, target, why, others)
+        texts = model.encoder.texts
+        is_blank = len(texts) == len(model.encoder.columns) and not any(row.values[text.name][0] for text in texts)
+        return cls(model, cells, target, why, others, is_blank=is_blank)
 
 
 class AnswerCard(Card):
@@ -57,10 +73,14 @@ class AnswerCard(Card):
         self._why = Box(column(theme.XS, Divider(), theme.XS, Label("Why", "heading"), self._start, self.shapley))
         self.others = Label(wrap=True, tabular=True)
         parts = self.subject, self.figure, self.range, self.chances, self.turn, self.others, self.note, self._why
-        super().__init__(column(scrolling(column(*parts, None, margin=theme.L))))
+        self._answer = scrolling(column(*parts, None, margin=theme.L))
+        self.waiting = EmptyState("chat-text", "No text yet", "The answer will appear here as you type.")
+        self._views = stack(self._answer, self.waiting)
+        super().__init__(column(self._views))
 
     def show_answer(self, answer: Answer) -> None:
         task, note = answer.model.task, answer.cells["note"]
+        self._views.setCurrentWidget(self.waiting if answer.is_blank else self._answer)
         cells, name = answer.cells, task.targets[answer.target]
         predicted = next(each for each in task.answer_terms if each.name == f"predicted {name}")
         write: Callable[[Any], str] = str if predicted.labels else predicted.style.written

@@ -95,7 +95,8 @@ class ContourMap(Plot):
         self._move_dot()
 
     def _move_dot(self) -> None:
-        self._dot.setData([self._place(0)], [self._place(1)])
+        x, y = self._place(0), self._place(1)
+        self._dot.setData(pos=[(x, y)] if np.isfinite(x + y) else [])  # a gap has no place
 
     def describe(self, x: float, y: float) -> str:
         if not self.surface:
