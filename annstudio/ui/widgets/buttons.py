@@ -126,7 +126,8 @@ class Fold(Box):
 
 def popup(owner: QWidget, where: QPoint, fill: Callable[[QMenu], object]) -> None:
     """A menu that lasts while it is open."""
-    menu = QMenu(owner, objectName=_POPUP, toolTipsVisible=True)
+    menu = QMenu(owner, toolTipsVisible=True)
+    menu.setObjectName(_POPUP)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     fill(menu)
     menu.deleteLater() if menu.isEmpty() else menu.popup(where)
