@@ -1,6 +1,7 @@
 """The picture of neurons and links, and what the mouse and the keys do in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
@@ -34,6 +35,17 @@ _ARROWS: dict[int, tuple[int, int]] = {
 _STEPS: dict[int, int] = {Qt.Key.Key_Minus: -1, Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1}
 
 
+class _Spot(QWidget):
+    """Stands for a painted part, so that a lesson can ring it."""
+
+    def __init__(self, diagram: QWidget) -> None:
+        super().__init__(diagram)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+    def cover(self, boxes: Iterable[QRectF]) -> None:
+        self.setGeometry(reduce(QRectF.united, boxes, QRectF()).toRect())
+
+
 class Diagram(QWidget):
     """While a row is followed, a click on a neuron is passed on as `picked`. Otherwise it opens the editor."""
 
@@ -45,6 +57,7 @@ class Diagram(QWidget):
         self._plan: Plan | None = None
         self.lanes: Lanes | None = None
         self.wiring: Wiring | None = None
+        self.output, self.steppers = _Spot(self), _Spot(self)
         self.editor = WeightEditor(watcher, self)
         self._firsts: dict[int, int] = {}
         self.scene: Scene | None = None
@@ -204,6 +217,9 @@ class Diagram(QWidget):
             self._firsts[reveal.layer] = self.lanes.lanes[reveal.layer].group.order.tolist().index(reveal.number)
         self.lanes = Lanes(self._plan, self.size().expandedTo(self._plan.least), self._firsts) if self._plan else None
         self.wiring = Wiring(self.lanes) if self.lanes else None
+        lanes = self.lanes.lanes.values() if self.lanes else ()
+        self.output.cover(box for lane in lanes if lane.group.id == OUTPUT for box in lane.boxes.values())
+        self.steppers.cover([lane.stepper(way) for lane in lanes if self._is_dense(lane) for way in (-1, 1)][:2])
         self.update()
 
     def _scroll(self, lane: Lane, by: int) -> None:
@@ -225,7 +241,10 @@ class Diagram(QWidget):
         elif probe and len(probe.groups[thing.layer].feeders(thing.number)):
             self.editor.open(Weight(thing, BIAS), near.toPoint())
 
-    def _stepper_at(self, lane: Lane, mouse: QPointF) -> int:
+    def _is_dense(self, lane: Lane) -> bool:
         probe = self._watcher.probe
-        dense = probe and isinstance(probe.project.network[lane.group.id].layer, Dense)
+        return bool(probe and isinstance(probe.project.network[lane.group.id].layer, Dense))
+
+    def _stepper_at(self, lane: Lane, mouse: QPointF) -> int:
+        dense = self._is_dense(lane)
         return next((way for way in (-1, 1) if dense and lane.stepper(way).adjusted(-3, -3, 3, 3).contains(mouse)), 0)

@@ -22,7 +22,7 @@ from annstudio.workflow import Experiment, objective_of
 
 _LOOK_EVERY = 700  # milliseconds
 _WAITING = "I watch every run, and will say here if something goes wrong."
-_CATCH = "The training went smoothly, but there is a catch in its score."
+_CATCH = "I see nothing to mend in the training, but there is a catch in its score."
 _TINTS = {"panel": "muted", "info": "accent", "warning": "warning"}
 
 

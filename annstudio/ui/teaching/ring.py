@@ -36,7 +36,8 @@ class Ring(QWidget):
                     area.ensureWidgetVisible(target, 0, 50)
         box = target.visibleRegion().boundingRect()
         self.setVisible(not box.isEmpty())
-        gap = _GAP if max(box.width(), box.height()) < _LARGE else 0  # a panel's ring lies inside it
+        has_margin = max(box.width(), box.height()) >= _LARGE or target.property("kind") == "icon"
+        gap = 0 if has_margin else _GAP
         box = QRect(target.mapTo(self._page, QPoint()) + box.topLeft(), box.size()).adjusted(-gap, -gap, gap, gap)
         if box != self.geometry():
             self.setGeometry(box)

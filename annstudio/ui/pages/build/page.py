@@ -108,7 +108,10 @@ class BuildPage(Page):
             self.charts.arrange("charts under", ACROSS, 0, 0, 450, 450)
             self._stage.arrange("layers", DOWN, 335, 220)
         elif view != "neurons":
-            self.charts.arrange("charts beside filters", DOWN, 0, 0, 280, 275)
+            alone = self.view == "kernel"  # the heatmap would show the filter a second time, unrolled into stripes
+            self.charts.arrange(
+                "curves alone" if alone else "charts beside filters", DOWN, 0, 0, 280, 275 * (not alone)
+            )
             self._stage.arrange("filters", ACROSS, 570, 340)
         elif large_curves:
             self.charts.arrange("large curves", DOWN, 285, 0, 270, 0)
