@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtWidgets import QApplication, QMenu
 
 from annstudio.network.network import INPUT, OUTPUT
@@ -15,6 +15,7 @@ from annstudio.options import project_from
 from annstudio.project import edits
 from annstudio.project.teaching.toys import toy_project
 from annstudio.shipped import SAMPLES
+from annstudio.ui.pages.build.sheet import Sheet
 from annstudio.ui.plots.cloud import Dots
 from annstudio.ui.state import replay
 from annstudio.workflow import train_project
@@ -91,6 +92,13 @@ def test_a_feature_map_enlarges_and_its_sum_follows_the_mouse(qtbot, page, docum
     maps, view = page.filters, page.filters.enlarged
     qtbot.waitUntil(lambda: bool(maps.sheet.bands))
     rest(qtbot)
+    for size in (QSize(500, 2000), QSize(500, 300)):  # with room for every map, and without
+        sheet = Sheet(document)
+        qtbot.addWidget(sheet)
+        sheet.resize(size)
+        sheet.set_layers(maps.sheet.layers)
+        assert all(band.shown == len(band.seen.maps) for band in sheet.bands) == (size.height() == 2000)
+        assert all(sheet.rect().contains(sheet.tile(band, band.shown - 1)) for band in sheet.bands)
     qtbot.mouseClick(maps.sheet, LEFT, pos=maps.sheet.tile(maps.sheet.bands[2], 1).center())
     rest(qtbot)
     qtbot.mouseMove(view, (view.boxes(QRectF(view.rect()))[1].topLeft() + QPointF(3, 3)).toPoint())

@@ -1,7 +1,7 @@
 """Follow one row: the panel that steps through one training step."""
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QTextBrowser
 
@@ -205,7 +205,7 @@ class FollowPanel(Panel):
 
     def _show(self, explanation: Explanation) -> None:
         self.title.setText(explanation.title)
-        self.text.setHtml(as_html(explanation, self.width() - theme.XL))
+        self.text.setHtml(as_html(explanation, self.size() - QSize(theme.XL, 0)))
 
 
 def _part(stop: Stop) -> Phase:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QSize
 
 from annstudio.training import losses
 from annstudio.ui import theme
@@ -15,6 +16,7 @@ from annstudio.ui.neurons.scene import figure
 MOST_TERMS = 400
 _INLINE = 4  # the terms of a longer sum get a line each
 _LETTER = 7.5  # its width
+_ROOMY = 420  # the width and height beyond which the formulas grow
 
 
 class Function(NamedTuple):
@@ -119,25 +121,28 @@ def digits_apart(first: float, second: float) -> int:
     return int(np.clip(math.ceil(math.log10(ratio)) + 2, 4, 7))
 
 
-def as_html(explanation: Explanation, width: int) -> str:
+def as_html(explanation: Explanation, room: QSize) -> str:
+    """Formulas grow with the room, to be read from the back of a class."""
+    width = room.width()
+    zoom = float(np.clip(min(width, room.height()) / _ROOMY, 1, 1.5))
+    text, low, high = (f"font-size: {round(size * zoom)}px" for size in (14, 17, 15))
     accent, muted = (theme.color(tint).name() for tint in ("accent", "muted"))
     parts = [f"<p style='margin: 0; color: {muted}'>{html.escape(explanation.sentence)}</p>"]
     for place, line in enumerate(explanation.lines):
-        formula = re.sub(r"\[(.*?)]", r"<sub style='font-size: 17px'>\1</sub>", html.escape(line.formula))
-        formula = re.sub(r"{(\d+)}", r"<sup style='font-size: 15px'>(\1)</sup>", formula)
+        formula = re.sub(r"\[(.*?)]", rf"<sub style='{low}'>\1</sub>", html.escape(line.formula))
+        formula = re.sub(r"{(\d+)}", rf"<sup style='{high}'>(\1)</sup>", formula)
         working = line.working if line.terms else ""
         numbers = f"=&nbsp;{working.replace(' × ', '&nbsp;×&nbsp;')} " * bool(working)
         if not math.isnan(line.result.value):
             digits = 4 if working and line.sign == "=" else line.digits
             numbers += f"=&nbsp;<b>{figure(line.result.value, digits)}</b>"
-        between = (
-            "<br>" if working and len(re.sub(r"\[.*?]", "..", line.formula) + working) + 9 > width / _LETTER else " "
-        )
+        letters = len(re.sub(r"\[.*?]", "..", line.formula) + working) + 9
+        between = "<br>" if working and letters * _LETTER * zoom > width else " "
         note = f" &nbsp;<span style='color: {muted}'>{html.escape(line.note)}</span>" * bool(line.note)
         note = note.replace("\n", "<br>")
         above = theme.M if line.begins or not place else theme.XS + 1
         parts.append(
-            f"<p style='margin: {above}px 0 0 14px; text-indent: -14px; font-size: 14px'>"
+            f"<p style='margin: {above}px 0 0 14px; text-indent: -14px; {text}'>"
             f"<span style='color: {accent}'>{formula}</span>{between}{numbers}{note}</p>"
         )
-    return "".join(parts)
+    return "".join(parts).replace(" / ", "&nbsp;/&nbsp;")

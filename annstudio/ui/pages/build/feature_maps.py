@@ -49,7 +49,7 @@ class FeatureMaps(Page):
         head = row(self.picture, words, gap=theme.M, margin=(theme.M, theme.S), grow=words)
         margin = (theme.M, theme.XS)
         self._key = key = Label(_KEY, "small", "muted", wrap=True)
-        faces = column(key, self.sheet, None, gap=0, margin=margin), column(self.enlarged, margin=margin)
+        faces = column(key, self.sheet, gap=0, margin=margin, grow=self.sheet), column(self.enlarged, margin=margin)
         self._body = body = stack(*map(scrolling, faces))
         self._filled = Box(column(head, Divider(), body, gap=0, grow=body))
         self.empty = EmptyState("squares-four", "", _ABOUT)

@@ -16,7 +16,8 @@ from annstudio.ui.widgets.painting import LEFT, as_image, paint_image, shaded, w
 from annstudio.ui.widgets.picture import Picture
 from annstudio.ui.widgets.sharing import offer_figure
 
-_TILE, _FILTER, _GAP, _HEADING = 48, 27, 6, 26
+_SIDES, _GAP, _HEADING = range(48, 161, 16), 6, 26
+_FILTER = 9 / 16  # of a map's side
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class _Band:
 
 
 class Sheet(QWidget):
-    """One line of maps for each layer. A click on its name selects the layer, which then shows them all."""
+    """Every map, as large as the room allows. Where they do not fit, a layer has one line until it is selected."""
 
     opened = Signal(int, int)  # a layer, and which of its maps was clicked
 
@@ -39,6 +40,7 @@ class Sheet(QWidget):
         self._document = document
         self.layers: list[Seen] = []
         self.bands: list[_Band] = []
+        self._side, self._bottom = _SIDES[0], 0
         self.setAccessibleName("Filters and feature maps")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         document.selection_changed.connect(self._arrange)
@@ -62,10 +64,10 @@ class Sheet(QWidget):
 
     def tile(self, band: _Band, index: int) -> QRect:
         line, place = divmod(index, self._across)
-        return QRect(1 + place * (_TILE + _GAP), band.top + _HEADING + line * band.line, _TILE, band.line)
+        return QRect(1 + place * (self._side + _GAP), band.top + _HEADING + line * band.line, self._side, band.line)
 
     def picture(self) -> Picture:
-        size = QSize(self.width(), max(1, self.minimumHeight()))
+        size = QSize(self.width(), max(1, self._bottom))
         return Picture(self.accessibleName(), size, lambda painter: self._paint(painter, self.rect()), self.numbers)
 
     def numbers(self) -> Columns:
@@ -93,17 +95,24 @@ class Sheet(QWidget):
 
     @property
     def _across(self) -> int:
-        return max(1, (self.width() + _GAP - 2) // (_TILE + _GAP))
+        return max(1, (self.width() + _GAP - 2) // (self._side + _GAP))
 
     def _arrange(self) -> None:
-        self.bands, top = [], 0
+        self.setMinimumHeight(self._lay_out(_SIDES[0], every=False))
+        fitting = [side for side in _SIDES if self._lay_out(side, every=True) <= self.height()]
+        self._bottom = self._lay_out(max(fitting, default=_SIDES[0]), every=bool(fitting))
+        self.update()
+
+    def _lay_out(self, side: int, every: bool) -> int:
+        """Returns the height that it takes."""
+        self.bands, self._side, top = [], side, 0
         for seen in self.layers:
-            shown = len(seen.maps) if seen.layer in self._document.selection else min(len(seen.maps), self._across)
-            line = _TILE + _GAP + (seen.filters is not None) * (_FILTER + theme.XS)
+            whole = every or seen.layer in self._document.selection
+            shown = len(seen.maps) if whole else min(len(seen.maps), self._across)
+            line = side + _GAP + (seen.filters is not None) * (round(_FILTER * side) + theme.XS)
             self.bands.append(_Band(seen, top, shown, line))
             top += _HEADING + -(-shown // self._across) * line + theme.XS
-        self.setMinimumHeight(top)
-        self.update()
+        return top
 
     def _paint_heading(self, painter: QPainter, band: _Band) -> None:
         project, (count, height, width) = self._document.project, band.seen.maps.shape
@@ -120,10 +129,11 @@ class Sheet(QWidget):
         )
 
     def _paint_tile(self, painter: QPainter, seen: Seen, index: int, tile: QRect) -> None:
+        side, small = self._side, round(_FILTER * self._side)
         if seen.filters is not None:
-            above = QRect(tile.x() + (_TILE - _FILTER) // 2, tile.y(), _FILTER, _FILTER)
+            above = QRect(tile.x() + (side - small) // 2, tile.y(), small, small)
             paint_image(painter, _filter_image(seen.filters[index], seen is self.layers[0]), above)
-        paint_image(painter, shaded(seen.maps[index]), QRect(tile.x(), tile.bottom() + 1 - _GAP - _TILE, _TILE, _TILE))
+        paint_image(painter, shaded(seen.maps[index]), QRect(tile.x(), tile.bottom() + 1 - _GAP - side, side, side))
 
 
 def _filter_image(kernel: np.ndarray, first: bool) -> QImage:
