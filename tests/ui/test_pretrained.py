@@ -11,6 +11,7 @@ from annstudio.options import project_from
 from annstudio.pretrained import pictures
 from annstudio.search import trial
 from annstudio.ui.shell.activity import Activity
+from annstudio.ui.shell.starting import start_network
 from annstudio.ui.state import jobs
 from tests.pretrained.stand_ins import mobilenet_file, restart, write_photos
 from tests.ui import gestures
@@ -48,6 +49,16 @@ def test_the_terms_come_first_and_one_press_leads_to_a_trained_model(qtbot, hub,
     assert document.run.is_current(document.project) and document.model.scores["accuracy"] > 0.9
     build.show_view("filters")
     assert "frozen" in build.filters.empty.text.text() and build.filters.empty.isVisible()
+
+
+def test_an_empty_canvas_is_empty_after_the_download_too(qtbot, hub, window, build, tmp_path):
+    before = build.document.project
+    press(qtbot, build, "Download")
+    window.document.open(None)
+    start_network(window, tmp_path / "photos")
+    qtbot.waitUntil(lambda: window.document.project is not None)
+    project = window.document.project
+    assert len(project.network.nodes) == 2 and project.settings == before.settings
 
 
 def test_with_no_network_it_says_so_and_takes_a_folder_for_good(qtbot, hub, build, tmp_path, monkeypatch):

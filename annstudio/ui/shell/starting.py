@@ -1,5 +1,6 @@
 """Starting from nothing: an empty canvas, on a toy problem, a sample or a file."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -34,27 +35,33 @@ def _fill(window: Any, menu: QMenu) -> None:
         inner.setToolTipsVisible(True)
         for data in choices:
             inner.addAction(literal(data.title), partial(start_network, window, data)).setToolTip(data.description)
-    menu.addAction("A file of your own…", partial(_choose, window))
+    menu.addAction("A file of your own…", partial(_choose, window, dialogs.file_to_open))
+    menu.addAction("A folder of pictures…", partial(_choose, window, dialogs.folder_to_open))
 
 
-def _choose(window: Any) -> None:
-    if path := dialogs.file_to_open(window, "Open data for the empty network"):
+def _choose(window: Any, ask: Callable[[Any, str], Path | None]) -> None:
+    if path := ask(window, "Open data for the empty network"):
         start_network(window, path)
 
 
 def _emptied(data: Data, progress: Progress) -> Opened:
-    """A column of text keeps the layer that reads it."""
+    """A column of text keeps the layer that reads it. Pictures are learned from scratch."""
+    from annstudio.data.pictures import Pictures
     from annstudio.project.edits import with_network, with_settings
     from annstudio.project.teaching.toys import toy_project
+    from annstudio.search.trial import learning
 
     if isinstance(data, Toy):
         project = toy_project(data.name)
     else:
         opened = read_sample(data, progress) if isinstance(data, Sample) else read_data(None, data, progress)
         assert opened.project
-        settings = opened.project.settings
+        project = opened.project
+        if isinstance(project.data, Pictures) and project.network.is_pretrained:
+            project = learning(project, False)
+        settings = project.settings
         rate = min(settings.learning_rate, _SAFE_RATE) if settings.optimizer == "adam" else settings.learning_rate
-        project = with_settings(opened.project, settings.updated(learning_rate=rate))
+        project = with_settings(project, settings.updated(learning_rate=rate))
     network = project.network
     hidden = [node.id for node in network.nodes if not node.layer.prepares]
     return Opened(precomputed(with_network(project, network.removed(hidden))))
