@@ -28,7 +28,7 @@ from annstudio.ui.storage import recovery
 from annstudio.ui.widgets import Button
 from annstudio.workflow import Experiment
 from tests.ui.clipping import clipped
-from tests.ui.gestures import LEFT, press, settle
+from tests.ui.gestures import LEFT, pick, press, settle
 
 Key = Qt.Key
 HIDDEN = 2
@@ -437,6 +437,20 @@ def test_every_wire_of_a_wide_branching_network_is_drawn(bench, document):
         assert column == ("island", "sex")[link.weight.neuron.number // 3]
     bench.point(bench.diagram, wiring.wires[-1].track.center())
     assert "From Input straight to Concatenate 1" in bench.diagram.read_out
+
+
+def test_a_few_far_targets_do_not_leave_the_map_in_one_colour(bench):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(size=(200, 2)), columns=["a", "b"])
+    bench.open(edits.new_project(Table(frame.assign(price=frame.a + 20 * (frame.index < 2))), ["price"]))
+    assert np.diff(bench.probe.plane.answers.places([0.1, 0.9])) > 0.5
+
+
+def test_typed_weights_are_tried_on_another_gate(bench):
+    bench.open(toys.toy_project("or"))
+    bench.type_bias("0.75")
+    pick(bench.qtbot, bench.page.toy_controls.toy, "AND gate")
+    settle(bench.qtbot)
+    assert (bench.probe.project.toy.name, bench.bias) == ("and", 0.75)
 
 
 def test_the_map_opens_on_the_telling_columns_and_the_others_follow(bench):

@@ -24,13 +24,14 @@ def toy_project(name: str, noise: float = 0.0, seed: int = 0, rows: int | None =
 
 
 def with_toy(project: Project, name: str) -> Project:
-    """Another problem. A network or settings of the person's own are kept, to be tried on it."""
+    """Another problem. A network, typed weights or settings of the person's own are kept, to be tried on it."""
     before = _toy(project)
     fresh = toy_project(name, before.noise, before.seed)
     usual, design = recommended(project), fresh.design
     if set(fresh.data.frame) == set(project.data.frame):
-        design = structs.replace(design, columns=(*project.columns[:-1], design.columns[-1]))
-    if project.network != usual.network:
+        columns = (*project.columns[:-1], design.columns[-1])
+        design = structs.replace(design, columns=columns, weights=project.design.weights)
+    if project.network != usual.network or design.weights:
         design = structs.replace(design, network=project.network)
     gate = toys.named(before.name).gate or toys.named(name).gate
     if project.settings != usual.settings:

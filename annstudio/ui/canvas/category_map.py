@@ -30,13 +30,11 @@ class CategoryMap(Box):
     def show_layer(self, id: int) -> None:
         """It is hidden for a layer that embeds nothing."""
         analysis, encoder = self._document.analysis, self._encoder
-        columns, chosen = (
-            list(embedded(analysis.graph, id, encoder)) if analysis and encoder else [],
-            self.which.value(),
-        )
+        columns, chosen = embedded(analysis.graph, id, encoder) if analysis and encoder else {}, self.which.value()
+        richest = max(columns, key=lambda name: len(columns[name].names), default=None)
         self._layer = id
         self.which.set_choices({name: name for name in columns})
-        self.which.set_value(chosen if chosen in columns else next(iter(columns), None))
+        self.which.set_value(chosen if chosen in columns else richest)
         self.setVisible(bool(columns))
         self._draw()
 

@@ -51,6 +51,8 @@ class Plane:
             self.answers = Scale(task.targets[0], labels=task.classes)
         else:
             low, high = float(truth.min()), float(truth.max())
+            if not self.line and np.ptp(ends := np.quantile(truth, (0.02, 0.98))):
+                low, high = ends.tolist()  # or a few far values would leave all the rest in one colour
             self.answers = (Scale.spanning if self.line or low == high else Scale)(task.targets[0], low, high)
         # A toy's classes are numbers, and keep their colours whichever of them have been painted.
         self.tints = [int(label) if self.fixed else index for index, label in enumerate(self.answers.labels)]

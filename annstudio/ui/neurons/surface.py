@@ -196,9 +196,10 @@ class Surface:
         if not classes and not plane.line:
             ends = (number(plane.answers.low, 2), plane.answers.name, number(plane.answers.high, 2))
             paint_ramp(painter, box.adjusted(0, -2, -theme.M, 2), ends, ramp())
+        needs = [painter.fontMetrics().horizontalAdvance(str(label)) + 2 for label in classes]
         for index, label in enumerate(classes):
-            share = max(36, (box.width() + 4) / (len(classes) - index) - 17)
-            width = min(share, painter.fontMetrics().horizontalAdvance(str(label)) + 2)
+            left_over = box.width() - 12 - sum(need + 17 for need in needs[index + 1 :])
+            width = min(needs[index], max(36, left_over, (box.width() + 4) / (len(classes) - index) - 17))
             if width + 12 > box.width():
                 write(painter, box, "…", align=LEFT)
                 break
