@@ -68,16 +68,17 @@ class Analysis:
 
 def analyse(network: Network, ends: Ends, members: int = 1) -> Analysis:
     analysis = Analysis(Graph(Value(0, ends.input_shape)))
-    aside = Graph(analysis.graph.input)  # takes the dead ends, so that their cards still show sizes
-    used = network.upstream(OUTPUT)
+    graph, used = analysis.graph, network.upstream(OUTPUT)
     ordered = network.in_order()
     analysis.problems.extend(_misplaced_preparers(network, used))
-    for node, sources in ordered:
+    for node, sources in sorted(ordered, key=lambda each: each[0].id not in used):
+        if node.id not in used and graph is analysis.graph:  # dead ends go on a copy, so that their cards show sizes
+            graph = Graph(graph.input, [*graph.steps], graph.size)
         if problem := _wiring_problem(network, node, sources, node.id in used):
             analysis.problems.append(problem)
         if (sources or node.id == INPUT) and all(source in analysis.values for source in sources):
             learning = getattr(node.layer, "frozen", False), getattr(node.layer, "start", "automatic")
-            apply = Builder(analysis.graph if node.id in used else aside, ends, node.id, *learning)
+            apply = Builder(graph, ends, node.id, *learning)
             _build(network, node, sources, apply, analysis)
     analysis.values = {id: value for id, value in analysis.values.items() if value != NOTHING}
     analysis.problems.extend(_untaken_columns(network, ordered, ends))

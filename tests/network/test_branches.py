@@ -7,7 +7,7 @@ import pytest
 from annstudio.data.reading import from_frame
 from annstudio.engine.shapes import Features, Picture
 from annstudio.insight.embedding import embedded
-from annstudio.network.analysis import compiled
+from annstudio.network.analysis import analyse, compiled
 from annstudio.network.branches import by_column
 from annstudio.network.layers import (
     BatchNorm,
@@ -21,7 +21,7 @@ from annstudio.network.layers import (
     SelectColumns,
     Words,
 )
-from annstudio.network.network import Network
+from annstudio.network.network import OUTPUT, Network
 from annstudio.project import edits
 from annstudio.project.preprocessing import analysis_of, preprocessing
 from annstudio.tasks.classes import head_for
@@ -42,6 +42,14 @@ def towns(network):
 def taken(project, id):
     analysis, owners = analysis_of(project), preprocessing(project).encoder.owners
     return {owners[origin] for origin in analysis.graph.origins(analysis.values[id])}
+
+
+@pytest.mark.parametrize("layer", [Embedding(), SelectColumns("categories")])
+def test_a_dead_end_finds_its_columns_through_the_layers_before_it(layer):
+    network = Network.chain(Focus(), Focus(), layer, Focus())
+    ends = preprocessing(towns(network)).ends
+    cut = analyse(network.linked(3, OUTPUT), ends)
+    assert not cut.blocker and cut.values[5].shape == analyse(network, ends).values[5].shape
 
 
 def test_a_column_that_no_branch_takes_has_no_say_and_is_named():

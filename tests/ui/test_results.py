@@ -266,3 +266,11 @@ def test_saving_offers_a_list_of_what_leaves(qtbot, show, settle, window, person
     settle()
     press(qtbot, window, "See what it holds")
     assert "<b>sand</b>" in window.findChild(QDialog).findChild(QPlainTextEdit).toPlainText()
+
+
+def test_a_poor_score_leads_to_its_page_of_help(qtbot, window, show):
+    frame, rng = noise(200)
+    press(qtbot, show(quick(frame.assign(y=labels(rng.random(200) > 0.5)))), "How to get a better score")
+    assert window.help.text.toPlainText().startswith("My score is poor")
+    window.help.close()
+    assert not show(quick(table())).verdict.remedies.isVisible()

@@ -56,6 +56,7 @@ class Window(QMainWindow):
         document.said.connect(self.notice.say)
         document.work_started.connect(self.activity.follow)
         document.page_wanted.connect(self.show_page)
+        document.help_wanted.connect(self.show_help)
         document.opened.connect(self._begin)
         document.changed.connect(self._close_popups)
         for signal in (document.changed, document.runs_changed, document.saved, document.trainer.state_changed):

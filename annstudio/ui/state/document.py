@@ -32,6 +32,7 @@ class Document(ProjectStore):
     opened = Signal()
     saved = Signal()
     lesson_wanted = Signal()  # the person asks to write one
+    help_wanted = Signal(str)  # a page of the manual
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

@@ -135,7 +135,7 @@ class PicturePredictor(Box):
         self.setAcceptDrops(True)
 
     def _lay_out(self) -> None:
-        about = "Drop pictures or whole folders here. Subfolders are searched too."
+        about = "Drop pictures here, or whole folders."
         choose = Button("Open a picture…", self._choose, "primary", "image")
         folder = Button("Open a folder…", self._choose_folder, icon="folder-open")
         self._empty = EmptyState("image", "An answer for every picture", about, choose, folder)
@@ -160,7 +160,9 @@ class PicturePredictor(Box):
         self.checkup.forget()
         if model and isinstance(model.encoder, PictureEncoder):
             self.about.setText("\n".join([standing_of(model), *model.cautions]))
-            if not before:
+            drawable = model.encoder.handwriting is not None or model.encoder.format.channels == 1
+            self.mode.setVisible(drawable)  # a pen makes nothing like a colour photo
+            if not (before and drawable):
                 self.mode.set_value(int(model.encoder.handwriting is not None))
             if paths:
                 self._read(paths)

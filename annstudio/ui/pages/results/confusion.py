@@ -19,7 +19,7 @@ from annstudio.ui.widgets.sharing import offer_figure
 from annstudio.ui.widgets.table import GridModel, GridView, Index, Role
 
 _FEW = 4  # classes
-_SHORT_NAME = 72  # pixels
+_SHORT_NAME, _TALLEST_CELL = 72, 76  # pixels
 _WRAPPED = Qt.TextFlag.TextWordWrap.value
 
 
@@ -122,6 +122,7 @@ class Confusion(GridView):
         across.setTextElideMode(Qt.TextElideMode.ElideNone if few else Qt.TextElideMode.ElideRight)
         across.setFixedHeight(min(longest + theme.S, 130) if across.upright else 56 if wrapped else 26)
         self.setMinimumHeight(min(across.height() + max(26 * len(names), 120) + theme.M, 420))
+        self.setMaximumHeight(max(self.minimumHeight(), across.height() + _TALLEST_CELL * len(names) + theme.M))
         self.viewport().update()
 
     def picture(self) -> Picture:

@@ -75,8 +75,10 @@ class ClassMistakes(PartPage):
         self.slider = Slider("Threshold", 0, len(_THRESHOLDS) - 1)
         self.rule = Label(style="small", tint="muted", wrap=True, tabular=True)
         self._threshold = Box(column(row(Label("Threshold", "strong"), self.slider, gap=theme.M), self.rule, gap=2))
-        caption = f"{drawings.CONFUSION_CAPTION} Click a cell to list its rows."
-        matrix = Figure("Confusion matrix", caption, self.confusion, self._threshold)
+        caption = f"{drawings.CONFUSION_CAPTION} Click a cell to see what is in it."
+        parts = column(self.confusion, self._threshold, None, gap=theme.M)
+        parts.setStretchFactor(self.confusion, 100)
+        matrix = Figure("Confusion matrix", caption, parts)
         curves_for = [Label("Curves for", "small", "muted"), self.which]
         self._table = Figure("Class by class", drawings.CLASSES_CAPTION, self.classes, None, controls=curves_for)
         self.setLayout(in_pairs(matrix, Box(column(self.rows, self.pictures)), self._table, *self.charts))

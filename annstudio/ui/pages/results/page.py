@@ -56,7 +56,8 @@ class ResultsPage(Page):
         self.report = Button("Report…", self._report, icon="file-text", help="Save all this as a web page or a PDF")
         self.next = Button("Predict new rows", partial(document.go, "predict"), "primary", "arrow-right")
         self._actions = Box(row(self.report, ExportButton(document), self.next))
-        self.stale, self.verdict, self.questions = Notice(), Verdict(), Questions(document, "question")
+        self.verdict = Verdict(lambda: document.help_wanted.emit("poor-score.md"))
+        self.stale, self.questions = Notice(), Questions(document, "question")
         about = "Train a network, and you will see here how good it is, where it is wrong and why."
         self.empty = Card(column(NoModel(document, "chart-bar", "No results yet", about)))
         self.empty.setMinimumHeight(280)

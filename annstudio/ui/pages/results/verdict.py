@@ -1,10 +1,12 @@
 """Is it any good? The score, the verdict, and the simpler ways to answer that it has to beat."""
 
+from collections.abc import Callable
+
 from annstudio.model.model import Model
 from annstudio.ui import theme
 from annstudio.ui.kinds import TASK_VIEWS
 from annstudio.ui.pages.results.drawings import MEASURES, comparison_bars
-from annstudio.ui.widgets import Box, Card, Divider, Glyph, Label, column, row
+from annstudio.ui.widgets import Box, Button, Card, Divider, Glyph, Label, column, row
 from annstudio.ui.widgets.bars import Bars
 from annstudio.ui.widgets.sharing import FigureButton
 
@@ -16,7 +18,8 @@ GRADES = {
 
 
 class Verdict(Card):
-    def __init__(self) -> None:
+    def __init__(self, show_remedies: Callable[[], object]) -> None:
+        self.remedies = Button("How to get a better score", show_remedies, "link", "question")
         self.headline, self.text = Label(style="title"), Label(wrap=True)
         self.cautions = Label(style="small", tint="warning", wrap=True)
         self.advice = Label(style="small", tint="muted", wrap=True)
@@ -26,7 +29,9 @@ class Verdict(Card):
             Bars("Scores"),
         )
         self._measure.setIndent(theme.S)
-        words = column(row(self._glyph, self.headline, None), self.text, self.cautions, self.advice, None)
+        words = column(
+            row(self._glyph, self.headline, None), self.text, self.cautions, self.advice, self.remedies, None
+        )
         scores = Box(column(row(self._measure, None, FigureButton(self.bars)), self.bars, None, gap=0))
         scores.setFixedWidth(360)
         super().__init__(row(words, theme.S, Divider(upright=True), scores, gap=theme.M, margin=theme.L, grow=words))
@@ -45,6 +50,7 @@ class Verdict(Card):
         self.cautions.setVisible(bool(self.cautions.text()))
         self.advice.setText("\n".join(map(str, findings.advice)))
         self.advice.setVisible(bool(findings.advice))
+        self.remedies.setVisible(findings.grade != "good" and bool(model.task.targets) and not findings.questions)
         self._measure.setText(MEASURES[findings.comparison.measure])
         self.bars.measure = self._measure.text()
         self.bars.set_bars(comparison_bars(model))
