@@ -23,8 +23,9 @@ from annstudio.training.state import State
 
 def from_run(project: Project, run: Run, name: str) -> Project:
     """The design stays as it has been edited."""
+    as_a_model = _with_start(project, Start.of(name, run.model))  # which refuses one of another kind
     if not run.has_data_of(project):
-        return _with_start(project, Start.of(name, run.model))
+        return as_a_model
     then, task = replace(project, design=run.design), run.model.task
     split, rows = fair_split(then, split_of(then, task, earlier=run.evaluation), task), source_of(then).groups()
     marks = (np.isin(np.arange(len(rows)), np.r_[own, split.test]) for own in split.validation)

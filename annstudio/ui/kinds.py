@@ -13,6 +13,12 @@ class DataViews(NamedTuple):
     shapeable: bool = False  # rows can be left out and appended, and columns made
     coached: bool = True  # rows are left out as it learns, so its curves can be judged
 
+    @property
+    def on_build(self) -> set[str]:
+        """The views that its switch offers."""
+        inner = {self.inside, "layer_map", *["landscape"] * (self.inside == "neurons")}
+        return {"layers", *(inner if self.inside else ())}
+
 
 class TaskViews(NamedTuple):
     answers: str  # on the Data, Results and Predict pages, the map and the report

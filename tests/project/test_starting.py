@@ -15,6 +15,7 @@ from annstudio.network.layers import Dense, Dropout, Focus, Input
 from annstudio.network.network import Network
 from annstudio.options import project_from
 from annstudio.project import edits, starting
+from annstudio.project.forecasting import without_forecast
 from annstudio.project.preprocessing import analysis_of
 from annstudio.project.storage.files import Saved, open_project, save_project
 from annstudio.workflow import Experiment, train_project
@@ -160,3 +161,11 @@ def test_a_start_is_saved_with_its_project(tmp_path):
     assert opened.runs[0].is_current(opened.project)
     assert not run.is_current(starting.from_random(project))
     np.testing.assert_array_equal(train_project(opened.project).model.weights, run.model.weights)
+
+
+def test_a_forecast_of_the_same_table_is_refused_as_a_start():
+    units = np.random.default_rng(0).normal(50, 5, 60)
+    sales = pd.DataFrame({"month": pd.date_range("2018", periods=60, freq="MS"), "units": units})
+    project = project_from(sales, "units", ahead=6, epochs=1, members=1)
+    with pytest.raises(StudioError, match="forecast"):
+        starting.from_run(without_forecast(project), train_project(project), "Run 1")

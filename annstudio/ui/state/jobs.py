@@ -18,6 +18,7 @@ Done = Callable[[Any], object]
 
 SWEEP_SECONDS = 10
 _REPORT_SECONDS = 0.05
+_M_ARENA_MAX = -8
 _running: set["Job"] = set()
 
 
@@ -210,15 +211,16 @@ def collect_garbage_here(owner: QObject) -> None:
             gc.collect(min(due[-1], 1) if _running else due[-1])
         if not _running and time.monotonic() - swept > SWEEP_SECONDS:
             swept = time.monotonic()
-            _give_back()
+            _glibc("malloc_trim", 0)
 
+    _glibc("mallopt", _M_ARENA_MAX, 1)  # or each thread gets a heap that stays as large as its largest job made it
     gc.disable()
     timer = QTimer(owner, interval=500)
     timer.timeout.connect(collect)
     timer.start()
 
 
-def _give_back() -> None:
-    """glibc keeps a heap for each thread, and unless asked it leaves each as large as its largest job ever made it."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+def _glibc(name: str, *arguments: int) -> None:
+    """Other systems give freed memory back unasked."""
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

@@ -38,7 +38,7 @@ class LandscapeChart(Chart):
         self.survey: Survey | None = None
         self._chosen, self._which = "", list[int]()
         self._asked: np.ndarray | None = None  # the weights last surveyed, so that a race is not cleared for nothing
-        self._looker = Looker(document, self, _LOOK_MS)
+        self._looker = Looker(document, self, _LOOK_MS, "landscape")
         self._looker.failed.connect(self._give_up)
         self._pair.hide()
         self.choice.edited.connect(self.choose)

@@ -53,7 +53,7 @@ class LayerMap(Chart):
         self.card = RowCard(self.cloud, partial(self._show_dot, None))
         self.frame: _Frame | None = None
         self._chosen: int | None = None
-        self._looker = Looker(document, self, _FRAME_MS)
+        self._looker = Looker(document, self, _FRAME_MS, "layer_map")
         self._looker.failed.connect(self._give_up)
         self.layer.edited.connect(self._choose)
         self.cloud.picked.connect(self._show_dot)

@@ -53,10 +53,10 @@ Look = Callable[[Specimen, np.ndarray, Progress], object]
 
 
 class Looker(LatestJob):
-    def __init__(self, document: Document, owner: QObject, least_ms: int) -> None:
-        """During training, looks are at least `least_ms` apart."""
+    def __init__(self, document: Document, owner: QObject, least_ms: int, view: str) -> None:
+        """During training, looks are at least `least_ms` apart. They are for one of the Build page's views."""
         super().__init__(owner)
-        self._document, self._least_ms = document, least_ms
+        self._document, self._least_ms, self._view = document, least_ms, view
         self._specimen: Specimen | None = None
         self._wanted: tuple[Look, Done] | None = None
         self._resting = QTimer(self, singleShot=True)
@@ -70,6 +70,8 @@ class Looker(LatestJob):
         """Before any training it can too, unless preparing the rows is itself long work."""
         document, trainer = self._document, self._document.trainer
         if not (document.project and document.analysis) or document.analysis.blocker:
+            return False
+        if self._view not in document.views.on_build:  # the page is about to turn to another
             return False
         return bool(trainer.latest or not document.project.network.preparers)
 

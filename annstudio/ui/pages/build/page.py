@@ -132,7 +132,7 @@ class BuildPage(Page):
             self.layer_map.refresh()
         members = self.document.project.settings.members if self.document.project else 1
         for view, button in self.switch.buttons.items():
-            button.setVisible(view in ("layers", "layer_map", views.inside, "landscape" * (views.inside == "neurons")))
+            button.setVisible(view in views.on_build)
         if self.switch.buttons[self.switch.value()].isHidden():
             self._begin()
         self.copies.setText(

@@ -31,7 +31,8 @@ class StartChoice(Box):
         if not project:
             return
         start, analysis = project.design.start, document.analysis
-        runs = {run.id: document.title_of(run) for run in reversed(document.runs) if run.design.targets}
+        usable = (run for run in reversed(document.runs) if run.design.targets and not run.design.forecast)
+        runs = {run.id: document.title_of(run) for run in usable}
         chosen = next((r.id for r in document.runs if start and r.model.findings is start.record.findings), IN_USE)
         own = {IN_USE: start.name} if start and chosen == IN_USE else {}
         self.choice.set_choices({RANDOM: "Random", **own, **runs, FROM_FILE: "Saved model…"})
