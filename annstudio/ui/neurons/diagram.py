@@ -15,7 +15,7 @@ from annstudio.ui import theme
 from annstudio.ui.neurons.anatomy import BIAS, Neuron, Weight
 from annstudio.ui.neurons.drawing import Drawing, paint_weight_key
 from annstudio.ui.neurons.editor import WeightEditor
-from annstudio.ui.neurons.lanes import MAPS, NUMBERS, Lane, Lanes, Plan
+from annstudio.ui.neurons.lanes import MAPS, NUMBERS, TITLE_LINE, Lane, Lanes, Plan
 from annstudio.ui.neurons.readings import about_lane, about_neuron, about_skip, about_weight, weights_of
 from annstudio.ui.neurons.reshaping import resize_layer
 from annstudio.ui.neurons.scene import Scene
@@ -218,8 +218,9 @@ class Diagram(QWidget):
         self.lanes = Lanes(self._plan, self.size().expandedTo(self._plan.least), self._firsts) if self._plan else None
         self.wiring = Wiring(self.lanes) if self.lanes else None
         lanes = self.lanes.lanes.values() if self.lanes else ()
-        self.output.cover(box for lane in lanes if lane.group.id == OUTPUT for box in lane.boxes.values())
-        self.steppers.cover([lane.stepper(way) for lane in lanes if self._is_dense(lane) for way in (-1, 1)][:2])
+        outputs = (box for lane in lanes if lane.group.id == OUTPUT for box in lane.boxes.values())
+        self.output.cover(box.adjusted(-4, -2, 4, TITLE_LINE + 2) for box in outputs)  # with the bias under it
+        self.steppers.cover([lane.head.adjusted(2, 4, -2, -2) for lane in lanes if self._is_dense(lane)][:1])
         self.update()
 
     def _scroll(self, lane: Lane, by: int) -> None:
