@@ -14,6 +14,7 @@ from annstudio.network.layers import PALETTE
 from annstudio.progress import silent
 from annstudio.project import edits
 from annstudio.project.forecasting import with_forecast
+from annstudio.project.shaping import without_rows
 from annstudio.project.teaching.lessons import LESSONS
 from annstudio.project.teaching.toys import toy_project
 from annstudio.shipped import SAMPLES
@@ -98,6 +99,14 @@ def test_the_check_finds_what_a_screen_reader_cannot_name(qtbot, window, documen
     settle(qtbot)
     window.page("data").findChild(AgainstTarget).setAccessibleName("")
     assert len(unnamed(window)) == 1
+
+
+def test_the_data_page_does_not_widen_the_window_as_it_opens(qtbot, window):
+    window.resize(DOUBLED)
+    window.document.open(without_rows(KINDS["classes"](None), [1, 2]))  # which adds a tab
+    window.document.go("data")
+    settle(qtbot)
+    assert window.size() == DOUBLED and not clipped(window)
 
 
 def test_the_start_screen_fits(window):

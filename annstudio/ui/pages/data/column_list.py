@@ -125,7 +125,7 @@ class ColumnList(GridView):
         """The histograms give way to the names."""
         room = self.viewport().width() - _NAMES - self.columnWidth(ROLE) - self.columnWidth(GAPS)
         self.setColumnHidden(SPREAD, room < 56)
-        self.setColumnWidth(SPREAD, min(max(room, 56), 132))
+        self.setColumnWidth(SPREAD, min(max(room, self.horizontalHeader().sectionSizeHint(SPREAD)), 132))
         super().resizeEvent(event)
 
     @property

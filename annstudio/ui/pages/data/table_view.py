@@ -46,6 +46,7 @@ from annstudio.ui.widgets import (
     Offers,
     Tabs,
     Tone,
+    Wrapping,
     column,
     counted,
     row,
@@ -105,7 +106,8 @@ class TableView(Box):
         names = column(self.title, self.size_line, gap=2)
         self.target_label = Label(style="strong")
         head = row(names, self._sheets, self.target_label, self.target, self.next, grow=names)
-        bar = row(self.tabs, None, self.edit_menu, self.search, margin=(theme.L, theme.XS, theme.S, 0))
+        tools = Box(row(None, self.edit_menu, self.search))
+        bar = Wrapping(self.tabs, tools, margin=(theme.L, theme.XS, theme.S, 0))
         views = column(self._views, margin=(1, 0, 1, theme.XS + 2))
         card = Card(column(bar, Divider(), self.rule_editor, self.column_editor, views, gap=0, grow=views))
         body = row(card, self.inspector, gap=theme.L)
