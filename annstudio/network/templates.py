@@ -150,7 +150,7 @@ TEMPLATES = {
         "Convolutional autoencoder",
         "Filters shrink the picture to 16 numbers, and others draw it again from those.",
         lambda: Network.chain(
-            Convolution(8), Pooling(), Flatten(), Dense(16, "silu"), Reshape(), Convolution(8), Upsampling()
+            Convolution(8), Pooling(), Flatten(), Dense(16, "linear"), Reshape(), Convolution(8), Upsampling()
         ),
         "picture",
         rebuilds=True,

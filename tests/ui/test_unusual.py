@@ -115,7 +115,7 @@ def test_a_picture_autoencoder_is_built_by_mouse_trained_saved_and_exported(qtbo
     for kind in kinds:
         hand.drag(hand.entry(kind), hand.wire(*hand.network.sources(OUTPUT), OUTPUT))
     assert [type(node.layer) for node, _ in hand.network.in_order()][1:-1] == kinds
-    assert not document.analysis.problems
+    assert not document.analysis.problems and hand.network[5].layer == Dense(activation="linear")
     epochs = window.findChild(TrainingSettings).form.editors["epochs"]
     epochs.setFocus()
     epochs.selectAll()

@@ -5,7 +5,17 @@ from typing import Annotated
 from annstudio.engine import operations
 from annstudio.engine.graph import Value
 from annstudio.engine.normalise import Normalise, Standardise
-from annstudio.network.layers.layer import ACTIVATION_LABELS, ActivationName, Builder, Freezable, Layer, Weighted, gain
+from annstudio.network.layers.layer import (
+    ACTIVATION_LABELS,
+    ActivationName,
+    Builder,
+    Ends,
+    Freezable,
+    Layer,
+    Weighted,
+    gain,
+)
+from annstudio.network.layers.pictures import Flatten
 from annstudio.settings import setting
 
 
@@ -20,6 +30,11 @@ class Dense(Weighted, Layer, frozen=True):
         setting("Neurons", "More neurons can learn finer patterns, but are slower and may memorise.", ge=1, le=65_536),
     ] = 32
     activation: ActivationName = "relu"
+
+    @classmethod
+    def following(cls, before: Layer, ends: Ends) -> "Dense":
+        """An autoencoder's code is linear: fed by thousands of positive values, ReLUs all die in the first steps."""
+        return cls(activation="linear") if ends.head.rebuilt and isinstance(before, Flatten) else cls()
 
     @property
     def summary(self) -> str:

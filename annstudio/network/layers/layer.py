@@ -92,6 +92,11 @@ class Layer(Struct, frozen=True, tag_field="layer", tag=True):
         """Whether it is worth offering for data of a shape that it takes."""
         return True
 
+    @classmethod
+    def following(cls, before: "Layer", ends: Ends) -> "Layer":
+        """A new one, to go straight after another."""
+        return cls()
+
     @property
     def summary(self) -> str:
         """Its main setting, in a few words."""

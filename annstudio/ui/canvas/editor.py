@@ -98,7 +98,9 @@ class Editor:
         if not (link or place):
             link = self._next_wire(kind.takes)
             into = self.block if link and self.block in self.folding.open and len(self.selection) == 1 else None
-        fragment, pinned = Fragment((Node(0, kind(), ""),), (), entries=(0,)), place and not link
+        before = self.network[self.folding.wires(link)[0][0]].layer if link else None
+        layer = kind.following(before, self.ends) if before and self.ends else kind()
+        fragment, pinned = Fragment((Node(0, layer, ""),), (), entries=(0,)), place and not link
         places = {self.network.next_id: place} if place and pinned else {}
         self._grow(f"Add {kind.title}", lambda: self.folding.pasted(fragment, link, into), places)
 
