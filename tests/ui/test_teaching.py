@@ -161,3 +161,5 @@ def test_the_last_step_of_backpropagation_trains_after_an_update_is_applied(qtbo
     assert reader.outcome.isVisible()
     press(reader.stepper.pieces[0])
     assert window.document.runs and window.document.trainer.untrained
+    press(reader.stepper.pieces[4])
+    assert page.learning.player.isEnabled()  # a step that is come back to can still be replayed

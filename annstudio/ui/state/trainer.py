@@ -181,10 +181,15 @@ class Trainer(QObject):
         self._put_aside, self.blow_up = self._store.run.id if self._store.run else None, None
         self._rest()
 
+    def clear(self) -> None:
+        """Leaves nothing to go on from. The runs that have ended keep their replays."""
+        self.drop_run()
+        self._put_aside = None
+
     def forget(self) -> None:
         """Before other work is opened, whose runs may have the same ids."""
-        self.drop_run()
-        self._put_aside, self._replays = None, {}
+        self.clear()
+        self._replays = {}
 
     def rewrite(self, change: Callable[[Training], object]) -> None:
         """Changes the training between two stretches. If none is under way, one is opened and left paused."""

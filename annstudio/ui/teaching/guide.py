@@ -108,7 +108,7 @@ class Guide(QObject):
             if not (lesson := self.lesson):
                 return
             if not lesson.is_over and (document.trainer.state == "paused" or not is_set_up(before, self.project)):
-                document.trainer.forget()
+                document.trainer.clear()
                 learners_own = document.run if document.run and not document.run.lesson else None
                 document.set_runs(document.runs, self.run_of(lesson.place) or learners_own)
             if lesson.mode != "writing" and lesson.is_untrained:
