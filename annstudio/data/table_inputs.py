@@ -44,6 +44,10 @@ class TableInputs:
     def shape(self) -> Features:
         return Features(self.layout.width)
 
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (self.plain, self.places, self.expanded) if array is not None)
+
     def __len__(self) -> int:
         return len(self.plain)
 

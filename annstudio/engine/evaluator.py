@@ -25,6 +25,9 @@ class Inputs(Protocol):
     @property
     def shape(self) -> Shape: ...
 
+    @property
+    def nbytes(self) -> int: ...
+
     def __len__(self) -> int: ...
 
     def without_ramps(self) -> "Inputs":

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
 from annstudio.data.split import Split
 from annstudio.engine.activations import Activate
-from annstudio.engine.cores import computing, together
+from annstudio.engine.cores import computing
 from annstudio.engine.evaluator import Evaluator
 from annstudio.engine.graph import Graph
-from annstudio.engine.site import run
 from annstudio.errors import StudioError
 from annstudio.progress import Progress, silent
-from annstudio.training.learner import ORDER_STREAM, WEIGHTS_STREAM, Correction, Learner, Objective
+from annstudio.training.learner import ORDER_STREAM, WEIGHTS_STREAM, Correction, Objective
 from annstudio.training.losses import CrossEntropy
 from annstudio.training.pace import Pace
 from annstudio.training.settings import Settings
+from annstudio.training.shards import Shards, Turn, learn_together
 from annstudio.training.solving import answers_at_once, solve
 from annstudio.training.state import History, State
 
@@ -70,9 +68,11 @@ def _guess_constants(objective: Objective, split: Split, weights: np.ndarray) ->
 
 
 def turn_together(trainings: Sequence["Training"]) -> None:
-    """One turn of each, side by side where their steps are large enough to gain by that."""
     with computing():
-        (together if all(each._pace.worth_a_thread for each in trainings) else run)([each._turn for each in trainings])
+        turns = [each._next_turn() for each in trainings]
+        learn_together([each._shards for each in trainings], turns)
+        for each, turn in zip(trainings, turns, strict=True):
+            each._take_stock(turn)
 
 
 class Training:
@@ -99,14 +99,8 @@ class Training:
     def adjust(self, settings: Settings) -> None:
         """Goes on with other values of the settings that are marked live."""
         self.settings = settings
-        self._pace = pace = Pace.of(self.objective.graph, settings, self._rows)
-        shards = pace.member_shards
-        self._groups = [
-            slice(*ends) for ends in pairwise(-(-n * settings.members // shards) for n in range(shards + 1))
-        ]
-        self._learners = [
-            Learner(self.objective, settings, self.state, group, pace.batch, pace.row_shards) for group in self._groups
-        ]
+        self._pace = Pace.of(self.objective.graph, settings, self._rows)
+        self._shards = Shards(self.objective, settings, self.state, self._pace)
 
     def extend(self) -> None:
         """Plans as many epochs again, with the rate's schedule begun anew."""
@@ -137,7 +131,7 @@ class Training:
 
     def snapshot(self) -> Snapshot:
         kept = self.state.position.epoch_to_keep(self.settings)
-        weights, gradients = self.state.weights[0].copy(), self._learners[0].gradients[0].copy()
+        weights, gradients = self.state.weights[0].copy(), self._shards.gradients.copy()
         return Snapshot(self.objective.graph, self.epoch, self.epochs, self.history.copy(), kept, weights, gradients)
 
     def diverged(self) -> Diverged:
@@ -160,24 +154,25 @@ class Training:
     def _keeps_best(self) -> bool:
         return self.state.position.epoch_to_keep(self.settings) is not None
 
-    def _turn(self) -> None:
+    def _next_turn(self) -> Turn:
         position, pace = self.state.position, self._pace
         if not position.step and self._validation is not None and answers_at_once(self.objective.graph):
             self._validate()  # the linear model alone may prove the best
-        next_point = min(self._rows, (position.row // pace.rows_per_point + 1) * pace.rows_per_point)
-        steps = min(pace.steps_per_turn, -(-(next_point - position.row) // pace.batch))
+        steps = min(pace.steps_per_turn, -(-(self._next_point - position.row) // pace.batch))
         rows = self._next_rows(steps)
         wanted = self.objective.wanted(rows)
-        outputs, rates = np.empty_like(wanted), self._rates(steps)
-        together(
-            [
-                partial(learner.learn, position.step, rates, rows[:, group], wanted[:, group], outputs[:, group])
-                for learner, group in zip(self._learners, self._groups, strict=True)
-            ]
-        )
-        position.step += steps
-        position.row += steps * pace.batch
-        losses, right = self._measure(outputs, wanted)
+        return Turn(position.step, self._rates(steps), rows, wanted, np.empty_like(wanted))
+
+    @property
+    def _next_point(self) -> int:
+        """The row at which the curves get one."""
+        return min(self._rows, (self.state.position.row // self._pace.rows_per_point + 1) * self._pace.rows_per_point)
+
+    def _take_stock(self, turn: Turn) -> None:
+        position, next_point, rows = self.state.position, self._next_point, turn.rows
+        position.step += len(rows)
+        position.row += len(rows) * self._pace.batch
+        losses, right = self._measure(turn.outputs, turn.wanted)
         loss = float(losses.sum()) / losses.size
         position.loss_sum += loss * rows.size
         position.right_sum += right * rows.size

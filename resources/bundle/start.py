@@ -1,15 +1,15 @@
 """What the bundle's programs run."""
 
 import os
+import runpy
 import sys
 
+from annstudio import subprocesses
 from annstudio.cli import main
-from annstudio.data.reading import parsers
 
-if sys.argv[1:] == [parsers.FLAG]:
-    from annstudio.data.reading.parsers.serving import serve
-
-    sys.exit(serve())
+if sys.argv[1:2] == [subprocesses.FLAG]:
+    runpy.run_module(sys.argv[2], run_name="__main__")
+    sys.exit()
 
 if sys.platform == "linux":
     # PyInstaller points this at the bundle, whose libraries could break a browser that the app opens.

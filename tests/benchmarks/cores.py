@@ -1,4 +1,4 @@
-"""How the default's time by the clock falls with more threads, on an idle computer; and that its result stays."""
+"""How the default's time by the clock falls with more cores, on an idle computer; and that its result stays."""
 
 import os
 import tempfile
@@ -11,6 +11,7 @@ from PIL import Image
 
 import annstudio
 from annstudio.engine.cores import workers
+from annstudio.engine.processes import pool
 
 
 def table(rows, columns=20, drift=0.0):
@@ -50,12 +51,13 @@ def cases(folder):
 
 def main():
     counts = [count for count in (1, 2, 4, 8, 16) if count <= workers()]
-    print(f"| Seconds, by threads | {' | '.join(map(str, counts))} | The same weights |\n" + "|---" * (len(counts) + 2))
+    print(f"| Seconds, by workers | {' | '.join(map(str, counts))} | The same weights |\n" + "|---" * (len(counts) + 2))
     annstudio.train(table(100), "y")
     with tempfile.TemporaryDirectory() as folder:
         for name, data, options in cases(Path(folder)):
             seconds, weights = [], set()
             for count in counts:
+                pool.end()  # so that starting the processes counts
                 os.environ["ANNSTUDIO_WORKERS"], started = str(count), perf_counter()
                 weights.add(annstudio.train(data, **options).weights.tobytes())
                 seconds.append(f"{perf_counter() - started:.2f}")

@@ -20,6 +20,7 @@ from annstudio.ui import theme
 from annstudio.ui.shell.window import Window
 from annstudio.ui.state import jobs
 from annstudio.workflow import Experiment
+from tests.benchmarks.usage import process_time
 from tests.benchmarks.window import SECONDS, wait
 
 ROUNDS = 3
@@ -41,7 +42,7 @@ class Frames(QObject):
 
 
 def clocks(training):
-    return np.array([training.epoch, time.perf_counter(), time.process_time()])
+    return np.array([training.epoch, time.perf_counter(), process_time()])
 
 
 def watched(window, project, speed):

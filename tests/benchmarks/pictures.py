@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from time import perf_counter, process_time
+from time import perf_counter
 from unittest.mock import patch
 
 import numpy as np
@@ -34,6 +34,7 @@ from annstudio.training.losses import CrossEntropy
 from annstudio.training.settings import Settings
 from annstudio.training.state import State
 from annstudio.workflow import train_project
+from tests.benchmarks.usage import peak_mebibytes, process_time
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 CACHE = Path(tempfile.gettempdir()) / "annstudio-benchmark-pictures"
@@ -173,8 +174,7 @@ def photos(count=5000):
 def load_photos(folder):
     started = perf_counter()
     pictures = read_pictures(Path(folder))
-    seconds, status = perf_counter() - started, Path("/proc/self/status").read_text()
-    peak = int(status.split("VmHWM:")[1].split()[0]) / 1024  # getrusage would count the parent's too
+    seconds, peak = perf_counter() - started, peak_mebibytes()
     size = (Path(folder) / "a" / "0.jpg").stat().st_size / 1e6
     print("| Photos of 12 megapixels | Held at | Seconds | Peak memory, MiB |\n|---|---|---|---|")
     print(f"| {len(pictures.frame):,} of {size:.1f} MB | {pictures.size} | {seconds:.0f} | {peak:.0f} |")

@@ -18,7 +18,7 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
-from time import perf_counter, process_time
+from time import perf_counter
 
 import numpy as np
 
@@ -33,6 +33,7 @@ from annstudio.shipped import SAMPLES
 from annstudio.workflow import train_project
 from tests.benchmarks import text
 from tests.benchmarks.pictures import fashion_folder
+from tests.benchmarks.usage import process_time
 
 # The repository, its files, each one's class, and how many of a class are trained and tested on.
 # Those with a star had a part in choosing the design. The others were only measured.

@@ -4,7 +4,6 @@
 """
 
 import multiprocessing
-import resource
 import sys
 import tempfile
 import time
@@ -20,6 +19,7 @@ from annstudio.model.model import Model
 from annstudio.options import project_from
 from annstudio.project.cautions import cautions
 from annstudio.workflow import train_project
+from tests.benchmarks.usage import peak_mebibytes, process_time
 
 SMALL, LARGE = "100,000 x 20", "1,000,000 x 20"
 TABLES = {
@@ -52,7 +52,7 @@ class Stopwatch:
 
     def __init__(self):
         self.stages, self.longest = {}, (0.0, "")
-        self._lap = self._report = time.process_time()
+        self._lap, self._report = process_time(), time.process_time()
         self._doing = ""
 
     def __call__(self, done, doing):
@@ -62,12 +62,8 @@ class Stopwatch:
 
     def lap(self, stage):
         self(1, f"the end of “{stage}”")
-        self.stages[stage], self._lap = self._report - self._lap, self._report
-
-
-def peak():
-    """MiB."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        self.stages[stage] = process_time() - self._lap
+        self._lap += self.stages[stage]
 
 
 def one_epoch(path):
@@ -77,7 +73,7 @@ def one_epoch(path):
     model = train_project(project, watch).model
     cautions(project)
     watch.lap("One epoch and scores")
-    memory = peak()
+    memory = peak_mebibytes()
     model.save(path.with_suffix(".annmodel"))
     model = Model.load(path.with_suffix(".annmodel"))
     watch.lap("Save, load")
@@ -95,10 +91,10 @@ def one_epoch(path):
 
 
 def whole_default(path):
-    start, cpu = time.perf_counter(), time.process_time()
+    start, cpu = time.perf_counter(), process_time()
     run = train_project(project_from(path, "label"))
-    spent = f"{time.perf_counter() - start:.0f} s ({time.process_time() - cpu:.0f} CPU s)"
-    return f"| {spent} | {peak():,.0f} MiB | {run.design.settings.epochs} | {run.model.verdict} |"
+    spent = f"{time.perf_counter() - start:.0f} s ({process_time() - cpu:.0f} CPU s)"
+    return f"| {spent} | {peak_mebibytes():,.0f} MiB | {run.design.settings.epochs} | {run.model.verdict} |"
 
 
 def apart(work, *arguments, **options):

@@ -8,19 +8,19 @@ FOLDER holds clones of the GitHub repositories in `CLONED`. Without it, only the
 """
 
 import multiprocessing
-import resource
 import sys
 import tempfile
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
-from time import perf_counter, process_time
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
 
 import annstudio
+from tests.benchmarks.usage import peak_mebibytes, process_time
 
 PARTS = ("accuracy", "tables", "memory")
 MOST_ROWS = 10_000
@@ -174,7 +174,7 @@ def _trained(path):
     model = annstudio.train(path, "y")
     seconds = perf_counter() - started[0], process_time() - started[1]
     model.predict(path)
-    return *seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return *seconds, peak_mebibytes()
 
 
 def _write_reviews(path, rows=100_000):

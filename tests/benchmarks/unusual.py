@@ -9,7 +9,6 @@ import sys
 import warnings
 from collections.abc import Iterator
 from itertools import cycle, islice, permutations
-from time import process_time
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from sklearn.metrics import roc_auc_score
 from annstudio.options import project_from
 from annstudio.workflow import train_project
 from tests.benchmarks.tables import Entry
+from tests.benchmarks.usage import process_time
 
 SHARE, MOST_ROWS, DRAWS = 0.03, 2000, 12
 

@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 
 from annstudio import StudioError, limits
-from annstudio.data.reading import isolation, read
+from annstudio.data.reading import read
 from annstudio.progress import Cancelled
 from tests.data.test_formats import write_ods
 
@@ -27,14 +27,14 @@ def parser(monkeypatch):
     """Puts some code in the parser's place, and gives the list of the processes that run it."""
 
     def replace(code):
-        def start():
+        def start(module):
             started.append(
                 subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             )
             return started[-1]
 
         started = []
-        monkeypatch.setattr(isolation, "_started", start)
+        monkeypatch.setattr("annstudio.subprocesses.started", start)
         return started
 
     return replace

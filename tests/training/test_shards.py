@@ -1,3 +1,4 @@
+import gc
 import threading
 from functools import partial
 
@@ -5,6 +6,7 @@ import numpy as np
 import pytest
 
 import annstudio
+from annstudio.engine import processes
 from annstudio.engine.cores import computing, together
 from annstudio.engine.folding import folded
 from annstudio.engine.graph import Graph, Value
@@ -12,6 +14,9 @@ from annstudio.engine.operations import Affine, Join, Scale
 from annstudio.engine.program import Program
 from annstudio.engine.shapes import Features
 from annstudio.engine.site import run
+from annstudio.options import project_from
+from annstudio.search import search
+from annstudio.search.variations import variations
 from annstudio.training import pace
 from tests.benchmarks.cores import pictures, sales, table
 from tests.engine.gradients import check_gradients
@@ -19,22 +24,90 @@ from tests.engine.gradients import check_gradients
 CASES = {
     "members": lambda _: (table(300, 4), {"target": "y"}),
     "rows": lambda _: (table(300, 4), {"target": "y", "members": 1, "batch_size": 128}),
-    "backtests": lambda _: (table(300, 4, drift=5), {"target": "y", "time": "day"}),
+    "backtests": lambda _: (table(300, 4, drift=5), {"target": "y", "time": "day", "members": 2}),
     "forecast": lambda _: (sales(3, 60), {"target": "y", "ahead": 7}),
-    "pictures": lambda folder: (pictures(folder, 50), {"pretrained": False}),
+    "pictures": lambda folder: (pictures(folder, 50), {"pretrained": False, "members": 2}),
 }
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_one_seed_gives_one_result_on_any_number_of_threads(case, tmp_path, monkeypatch):
-    for least in ("_WORTH_A_THREAD", "_WORTH_TWO_WAITS"):  # so that even these are cut into the most shards
+class Awaited(threading.Thread):
+    def start(self):
+        super().start()
+        self.join()
+
+
+@pytest.fixture
+def shared(monkeypatch):
+    """Cuts even the smallest work into the most shards, and waits for new processes. Gives those that have answered."""
+    for least in ("_WORTH_A_SHARD", "_WORTH_A_THREAD", "_WORTH_TWO_WAITS", "_WORTH_SENDING"):
         monkeypatch.setattr(pace, least, 1e-9)
-    (data, options), found = CASES[case](tmp_path), set()
+    monkeypatch.setattr(processes, "_WORTH_STARTING", 0)
+    monkeypatch.setattr(processes, "Thread", Awaited)
+    answered, answers = [], processes.Process.answers
+
+    def counted(process):
+        found = answers(process)
+        answered.extend([process] * isinstance(found[0], list))
+        return found
+
+    monkeypatch.setattr(processes.Process, "answers", counted)
+    return answered
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _no_processes_left():
+    yield
+    processes.pool.end()
+
+
+def result(monkeypatch, workers, data, **options):
+    monkeypatch.setenv("ANNSTUDIO_WORKERS", str(workers))
+    model = annstudio.train(data, epochs=3, **options)
+    return model.weights.tobytes(), model.verdict
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_one_seed_gives_one_result_on_any_number_of_threads_or_processes(case, shared, tmp_path, monkeypatch):
+    data, options = CASES[case](tmp_path)
+    found = {result(monkeypatch, count, data, **options) for count in (1, 2, 8)}
+    assert bool(shared) == (case != "rows")
+    monkeypatch.setattr(pace, "_WORTH_SENDING", np.inf)
+    assert found == {result(monkeypatch, 8, data, **options)}
+
+
+def test_a_search_that_has_all_the_time_it_needs_ends_alike_on_any_number_of_workers(shared, monkeypatch):
+    monkeypatch.setattr(search, "_DRAWS", 0)
+    monkeypatch.setattr(search, "_MOST_MEMBERS", 4)
+    monkeypatch.setattr(search.Search, "_recommended", lambda self: self._base)  # which is far longer
+    monkeypatch.setattr(search, "variations", lambda *given: variations(*given)[1:3])
+    project, found = project_from(table(120, 3), "y", epochs=2, members=2, holdout=0.5), set()
     for count in (1, 2, 8):
         monkeypatch.setenv("ANNSTUDIO_WORKERS", str(count))
-        model = annstudio.train(data, epochs=1, **options)
-        found.add((model.weights.tobytes(), model.verdict))
-    assert len(found) == 1
+        run, sentence = search.search_project(project, 10_000)
+        found.add((run.model.weights.tobytes(), sentence))
+    assert len(found) == 1 and shared
+
+
+def test_a_process_that_dies_in_a_turn_loses_nothing(shared, monkeypatch):
+    ask = processes.Process.ask
+
+    def dying(process, *request):
+        ask(process, *request)
+        if shared:
+            process._popen.kill()
+
+    monkeypatch.setattr(processes.Process, "ask", dying)
+    assert result(monkeypatch, 2, table(300, 4), target="y") == result(monkeypatch, 1, table(300, 4), target="y")
+    assert shared[-1].has_ended()
+
+
+def test_a_process_forgets_its_copies_and_ends_with_its_input(shared, monkeypatch):
+    for _ in range(2):
+        result(monkeypatch, 2, table(300, 4), target="y")
+        gc.collect()
+    assert len(shared[-1]._copied) == 1
+    shared[-1]._popen.stdin.close()
+    assert shared[-1]._popen.wait(20) is not None
 
 
 def test_shards_run_side_by_side_and_an_error_reaches_the_caller(monkeypatch):

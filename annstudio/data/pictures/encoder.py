@@ -46,6 +46,10 @@ class PictureInputs:
     def shape(self) -> Picture:
         return Picture(*self.pixels.shape[1:])
 
+    @property
+    def nbytes(self) -> int:
+        return self.pixels.nbytes
+
     def __len__(self) -> int:
         return len(self.pixels)
 

@@ -1,18 +1,13 @@
-"""Runs a parser in a process of its own, which may abort, swell or be cancelled without harm to this one.
+"""Runs a parser in a process of its own, which may abort, swell or be cancelled without harm to this one."""
 
-`multiprocessing` would run a person's unguarded script again, and load pandas for each file.
-"""
-
-import os
 import pickle
-import subprocess
 import sys
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
+from annstudio import subprocesses
 from annstudio.data.reading import parsers
 from annstudio.errors import StudioError
 
@@ -25,7 +20,7 @@ TOO_MUCH = (
 
 def answers(request: parsers.Request, memory: int, waiting: Callable[[], None]) -> Generator[Any, None, None]:
     """What the parser sends. `waiting` is called often, and ends the parser if it raises."""
-    with _started() as process, ThreadPoolExecutor(1) as pool:
+    with subprocesses.started(f"{parsers.__name__}.serving") as process, ThreadPoolExecutor(1) as pool:
         assert process.stdin and process.stdout
         try:
             with process.stdin:
@@ -47,24 +42,6 @@ def answers(request: parsers.Request, memory: int, waiting: Callable[[], None]) 
             ) from None
         finally:
             process.kill()
-
-
-def _started() -> "subprocess.Popen[bytes]":
-    if getattr(sys, "frozen", False):
-        # The bundle's command, since its window has no standard streams on Windows. It sets up its own libraries.
-        command = [str(Path(sys.executable).with_stem("annstudio")), parsers.FLAG]
-        settings = {"PYINSTALLER_RESET_ENVIRONMENT": "1"}
-    else:
-        command = [sys.executable, "-P", "-m", parsers.__name__]  # -P: nothing more is imported from the working folder
-        settings = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    return subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env={**os.environ, **settings},
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
 
 
 def _memory_of(pid: int) -> int:

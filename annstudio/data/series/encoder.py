@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
+from itertools import islice
 from operator import add
 from typing import Any
 
@@ -23,6 +24,7 @@ from annstudio.data.series.wide import periods_of, turned
 from annstudio.data.series.windows import average, evaluator, filled, present, take
 from annstudio.data.table import Origin, Table
 from annstudio.engine import shapes
+from annstudio.engine.cores import computing, together, workers
 from annstudio.engine.site import Call
 from annstudio.engine.terms import Term, term
 from annstudio.errors import StudioError
@@ -31,7 +33,7 @@ from annstudio.progress import Progress, silent
 HISTORY, TRUTH = "", " "  # the cells of the series itself, under names that no column has
 PANEL, ORIGINS = "panel", "origins"  # the values that are encoded
 
-_VALUES_AT_A_TIME = 2**16
+_VALUES_AT_A_TIME = 2**17
 _LONGEST_REACH = 6000
 _WILDEST = 30  # spreads
 
@@ -46,6 +48,10 @@ class Windows:
     @property
     def shape(self) -> shapes.Sequence:
         return shapes.Sequence(*self.x.shape[1:])
+
+    @property
+    def nbytes(self) -> int:
+        return self.x.nbytes
 
     def __len__(self) -> int:
         return len(self.x)
@@ -206,9 +212,15 @@ class SeriesEncoder(Encoder, frozen=True):
         panel, origins = values[PANEL], values[ORIGINS]
         x, right = np.empty((len(origins), *self.shape), np.float32), np.empty((len(origins), self.ahead), np.float32)
         correction = self.guess.correction(term("cell", TRUTH))
-        for part, cells in self.windows(panel, origins, self.laid_out(panel), progress):
+
+        def fill(part: slice, cells: dict[str, np.ndarray]) -> None:
             value = evaluator(cells | {TRUTH: panel.around(panel.values, origins[part], 0, self.ahead)})
             x[part], right[part] = self.stacked(value), value(correction).clip(-_WILDEST, _WILDEST)
+
+        windows = self.windows(panel, origins, self.laid_out(panel), progress)
+        with computing():
+            while some := [partial(fill, *each) for each in islice(windows, 2 * workers())]:
+                together(some)
         return Windows(x, right)
 
     def stacked(self, value: Any) -> np.ndarray:

@@ -18,7 +18,9 @@ _FAINTEST = 1e-100  # a weight that still counts where all later values are gaps
 
 def _average(x: np.ndarray, weights: np.ndarray) -> np.ndarray:
     known = np.isfinite(x)
-    return (np.where(known, x, 0) @ weights) / (known[: 1 if known.all() else None].astype(float) @ weights)
+    if known.all():
+        return x @ weights / weights.sum(0)
+    return np.where(known, x, 0) @ weights / (known.astype(float) @ weights)
 
 
 STEPS: dict[str, Callable[..., np.ndarray]] = {

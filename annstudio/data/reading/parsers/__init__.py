@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from annstudio.errors import StudioError
 
-FLAG = "--parse"  # makes the bundle's program serve one request
 PROBED_ROWS = 100
 WRONG_ENCODING = "Its text is not in the encoding {}. Choose another, or save it as UTF-8."
 

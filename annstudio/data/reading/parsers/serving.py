@@ -13,7 +13,7 @@ _STEP_CELLS = 50_000
 _STEP_ROWS = 100  # at least, since a step costs something for each column
 
 
-def serve() -> int:
+def serve() -> None:
     """Sends a `Sheet`, steps of (places, rows), and then None or the error that ended them."""
     request: Request = pickle.load(sys.stdin.buffer)
     ending = None
@@ -27,7 +27,6 @@ def serve() -> int:
     except UnicodeError:
         ending = StudioError(WRONG_ENCODING.format(request.encoding))
     _send(ending)
-    return 0
 
 
 def _steps(rows: Rows) -> Iterator[tuple[list[int], list[list[Any]]]]:
@@ -46,3 +45,7 @@ def _steps(rows: Rows) -> Iterator[tuple[list[int], list[list[Any]]]]:
 def _send(message: object) -> None:
     pickle.dump(message, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
     sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    serve()
