@@ -161,5 +161,11 @@ def test_the_last_step_of_backpropagation_trains_after_an_update_is_applied(qtbo
     assert reader.outcome.isVisible()
     press(reader.stepper.pieces[0])
     assert window.document.runs and window.document.trainer.untrained
-    press(reader.stepper.pieces[4])
-    assert page.learning.player.isEnabled()  # a step that is come back to can still be replayed
+
+
+def test_a_step_that_is_come_back_to_can_still_be_replayed(window, press):
+    page = opened(window, lesson_project("2-xor"))
+    reader = page.lesson.reader
+    for button in (reader.go, reader.next, reader.back):
+        press(button)
+    assert reader.outcome.isVisible() and page.learning.player.isEnabled()
