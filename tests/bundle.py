@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from annstudio.data import samples
 from annstudio.project.storage.files import save_lesson
 from annstudio.project.teaching.lessons import LESSONS, lesson_project
 from annstudio.shipped import SAMPLES
@@ -33,10 +34,20 @@ def remembered(preferences, name):
     return preferences.exists() and name in preferences.read_text("utf-8")
 
 
-def test_the_command_trains_predicts_reads_a_workbook_and_exports(tmp_path):
-    def run(*arguments):
-        return subprocess.check_output([COMMAND, *arguments], cwd=tmp_path, timeout=300)
+@pytest.fixture
+def run(tmp_path):
+    return lambda *arguments: subprocess.check_output([COMMAND, *arguments], cwd=tmp_path, timeout=300)
 
+
+@pytest.mark.parametrize("sample", samples.SAMPLES, ids=lambda sample: sample.path.name)
+def test_each_sample_is_there_and_gives_a_model_that_answers(run, tmp_path, sample):
+    data = next(DIST.rglob(sample.path.name))
+    run("train", data, "--target", sample.target, *[f"--ahead={sample.ahead}"] * bool(sample.ahead), "-o", "a.annmodel")
+    run("forecast" if sample.ahead else "predict", "a.annmodel", data, "-o", "answers.csv", "--csv", "commas")
+    assert pd.read_csv(tmp_path / "answers.csv")[f"predicted {sample.target}"].nunique() > 1
+
+
+def test_the_command_trains_predicts_reads_a_workbook_and_exports(run, tmp_path):
     run("train", SAMPLES / "iris.csv", "--target", "species", "-o", "iris.annmodel")
     run("predict", "iris.annmodel", SAMPLES / "iris.csv", "-o", "answers.xlsx")
     assert b"150 rows" in run("inspect", "answers.xlsx")

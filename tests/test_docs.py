@@ -22,7 +22,7 @@ def blocks(page, language):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "samples").symlink_to(SAMPLES)
+    shutil.copytree(SAMPLES, tmp_path / "samples")
     return tmp_path
 
 
@@ -46,7 +46,7 @@ def test_the_examples_of_unusual_rows_run(folder, capsys):
 def test_the_example_layer_encoding_and_task_work_from_a_file_each(folder):
     """In another process, on a copy of the package to which only those three files are added."""
     package = shutil.copytree(DOCS.parent / "annstudio", folder / "annstudio")
-    (folder / "resources").symlink_to(RESOURCES)
+    shutil.copytree(RESOURCES, folder / "resources")
     for source in blocks("architecture.md", "python"):
         (package.parent / re.match(r"# (\S+)", source)[1]).write_text(source, encoding="utf-8")
     paths = os.pathsep.join(map(str, (folder, DOCS.parent)))

@@ -3,6 +3,7 @@ import struct
 import unicodedata
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -106,7 +107,8 @@ def test_strays_are_listed_and_skipped(tmp_path, monkeypatch):
         (tmp_path / name).touch()
     put(tmp_path / "loose.png")
     put(tmp_path / "disc/huge.png", Image.new("L", (80, 80)))
-    (tmp_path / "disc/again").symlink_to(tmp_path)
+    with suppress(OSError):  # on Windows, links take a privilege
+        (tmp_path / "disc/again").symlink_to(tmp_path)
     pictures = read_pictures(tmp_path)
     reasons = {entry.file.removeprefix("disc/"): entry.reason for entry in pictures.skipped}
     assert len(pictures.frame) == 6

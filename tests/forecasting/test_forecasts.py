@@ -1,5 +1,6 @@
 """Training, judging and using a forecast."""
 
+import shutil
 import zipfile
 
 import numpy as np
@@ -249,7 +250,7 @@ def test_rows_and_histories_are_not_taken_for_each_other(run):
 
 def test_the_manual_s_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "samples").symlink_to(SAMPLES)
+    shutil.copytree(SAMPLES, tmp_path / "samples")
     for line in "".join(blocks("forecasting.md", "sh")).splitlines():
         assert main(line.split()[1:]) == 0
     exec("".join(blocks("forecasting.md", "python")), {})
