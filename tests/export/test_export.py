@@ -20,7 +20,7 @@ from tests.export import cases
 def test_every_exporter_knows_every_operation_and_activation():
     operations = {kind for kind in Operation.__subclasses__() if kind.__module__.startswith("annstudio.")}
     operations -= {_Folded}  # it is never in a model's graph
-    in_page = set(re.findall(r"^  (\w+)[:(,]", (RESOURCES / "page" / "network.js").read_text(), re.MULTILINE))
+    in_page = set(re.findall(r"^  (\w+)[:(,]", (RESOURCES / "page" / "network.js").read_text("utf-8"), re.MULTILINE))
     assert set(onnx_file.OPERATIONS) == operations
     assert set(formulas.OPERATIONS) == {Flatten, *(kind for kind in operations if kind.__module__.count(".") == 2)}
     assert set(onnx_file.ACTIVATIONS) == set(formulas.ACTIVATIONS) == set(FUNCTIONS)
@@ -29,7 +29,7 @@ def test_every_exporter_knows_every_operation_and_activation():
 
 def test_every_exporter_knows_every_step_and_field():
     steps, fields = (
-        set(re.findall(r"^  (\w+)[:(]", (RESOURCES / "page" / name).read_text(), re.MULTILINE))
+        set(re.findall(r"^  (\w+)[:(]", (RESOURCES / "page" / name).read_text("utf-8"), re.MULTILINE))
         for name in ("terms.js", "table.js")
     )
     assert set(onnx_nodes.STEPS) == set(formulas.STEPS) == set(STEPS) <= steps

@@ -77,7 +77,7 @@ def test_chromium_gives_the_same_values(program, tmp_path):
     }
     (path := tmp_path / "page.html").write_text(
         f"""<script id="model" type="application/json">{msgspec.json.encode(model).decode()}</script>
-        <pre id="found"></pre><script>{(RESOURCES / "page" / "network.js").read_text()}
+        <pre id="found"></pre><script>{(RESOURCES / "page" / "network.js").read_text("utf-8")}
         found.textContent = JSON.stringify(model.rows.map((row) => [...valuesOf(Float64Array.from(row))[0].at(-3)]));
         </script>"""
     )

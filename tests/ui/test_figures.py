@@ -223,6 +223,6 @@ def test_each_result_saves_its_numbers_and_opens_its_preview(qtbot, window, trai
         qtbot.waitUntil(person.file.exists)
         choose(qtbot, button, "Save as")
         qtbot.keyClick(QApplication.activeModalWidget(), Qt.Key.Key_Escape)
-        assert len(person.file.read_text().splitlines()) > 2
+        assert len(person.file.read_text("utf-8").splitlines()) > 2
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert window.isVisible() and not window.findChildren(FigureDialog)

@@ -60,7 +60,9 @@ def test_five_actions_rank_a_table_and_the_rest_of_the_window_follows(qtbot, win
     assert ranked.unusual.mean() == pytest.approx(document.model.scores["unusual"])
     person.file = tmp_path / "report.html"
     press(qtbot, window, "Report…")
-    assert all(words in person.file.read_text() for words in ("Find unusual rows", "What stands out", "autoencoder"))
+    assert all(
+        words in person.file.read_text("utf-8") for words in ("Find unusual rows", "What stands out", "autoencoder")
+    )
     assert not clipped(window)
 
     document.go("predict")
@@ -137,7 +139,7 @@ def test_a_picture_autoencoder_is_built_by_mouse_trained_saved_and_exported(qtbo
     picture = np.asarray(Image.open(folder / "odd 0.png"))[None]
     [exported] = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(["unusualness"], {"picture": picture})
     assert exported == pytest.approx(answers.unusualness.to_numpy(), rel=1e-3)
-    assert "Find unusual pictures" in (tmp_path / "m.html").read_text()
+    assert "Find unusual pictures" in (tmp_path / "m.html").read_text("utf-8")
 
     document.go("predict")
     page = window.findChild(PredictPage).pictures
