@@ -42,7 +42,8 @@ def run(tmp_path):
 @pytest.mark.parametrize("sample", samples.SAMPLES, ids=lambda sample: sample.path.name)
 def test_each_sample_is_there_and_gives_a_model_that_answers(run, tmp_path, sample):
     data = next(DIST.rglob(sample.path.name))
-    run("train", data, "--target", sample.target, *[f"--ahead={sample.ahead}"] * bool(sample.ahead), "-o", "a.annmodel")
+    ahead = [f"--ahead={sample.ahead}"] if sample.ahead else []
+    run("train", data, "--target", sample.target, *ahead, "--epochs=8", "-o", "a.annmodel")
     run("forecast" if sample.ahead else "predict", "a.annmodel", data, "-o", "answers.csv", "--csv", "commas")
     assert pd.read_csv(tmp_path / "answers.csv")[f"predicted {sample.target}"].nunique() > 1
 
