@@ -19,6 +19,7 @@ class Ring(QWidget):
         self._timer = QTimer(self, interval=120)
         self._timer.timeout.connect(self._follow)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setAccessibleName("Ring around what this step is about")
         self.hide()
 
     def circle(self, target: QWidget | None) -> None:
