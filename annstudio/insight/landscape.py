@@ -99,6 +99,13 @@ def over_two_weights(
     return Terrain(objective, rows, weights * (1 - axes.sum(0)), axes, corners)
 
 
+def loss_without(objective: Objective, rows: np.ndarray, weights: np.ndarray, which: int) -> float:
+    """With one of the weights set to 0."""
+    axes = np.zeros((2, len(weights)), np.float32)
+    axes[0, which] = 1
+    return float(Terrain(objective, rows, weights, axes, np.zeros((2, 2))).losses(np.array([[-weights[which], 0]]))[0])
+
+
 def through_run(objective: Objective, rows: np.ndarray, path: np.ndarray) -> tuple[Terrain, float]:
     """The plane that holds the start and the end of a path (moments, size), and most of its straying from that line.
 

@@ -79,3 +79,11 @@ def test_batch_norm_has_a_loss_everywhere_on_the_plane():
     path = np.array([training.state.weights[0].copy() for _ in training])
     terrain, _ = landscape.through_run(training.objective, training.split.training[0], path)
     assert np.isfinite(terrain.survey()).all()
+
+
+def test_the_loss_without_a_weight_is_that_of_the_network_with_it_zeroed():
+    terrain = PRACTICE["valley"].terrain()
+    objective, weights = terrain.objective, np.array([2, -1], np.float32)
+    x, y = objective.inputs.plain[:, 0], objective.targets[:, 0]
+    found = [landscape.loss_without(objective, terrain.rows, weights, which) for which in (0, 1)]
+    assert found == pytest.approx([((-1 - y) ** 2).mean(), ((2 * x - y) ** 2).mean()], rel=1e-4)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -53,12 +54,13 @@ def of_weights(
     weights: np.ndarray,
     progress: Progress,
 ) -> Survey:
-    """At first, the two largest."""
+    """At first, the two that would be missed most. The largest may feed saturated neurons, where all is flat."""
     if before and before.terrain.objective.graph == specimen.objective.graph:
         offered = before.offered
     else:
         offered = _offered(specimen, weights)
-        which = sorted(sorted(offered, key=lambda place: (offered[place][0] == "Bias", -abs(weights[place])))[:2])
+        without = partial(landscape.loss_without, specimen.objective, _rows(specimen), weights)
+        which = sorted(sorted(offered, key=lambda place: (offered[place][0] == "Bias", -without(place)))[:2])
     path = np.array(moments or [weights])
     terrain = landscape.over_two_weights(specimen.objective, _rows(specimen), weights, which, path)
     note = "The other weights are held as they now are. " * (len(weights) > 2)
