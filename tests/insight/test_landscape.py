@@ -83,7 +83,7 @@ def test_batch_norm_has_a_loss_everywhere_on_the_plane():
 
 def test_the_loss_without_a_weight_is_that_of_the_network_with_it_zeroed():
     terrain = PRACTICE["valley"].terrain()
-    objective, weights = terrain.objective, np.array([2, -1], np.float32)
+    objective, weights = terrain.objective, terrain.origin + np.float32([2, -1]) @ terrain.axes
     x, y = objective.inputs.plain[:, 0], objective.targets[:, 0]
-    found = [landscape.loss_without(objective, terrain.rows, weights, which) for which in (0, 1)]
+    found = [landscape.loss_without(objective, terrain.rows, weights, which) for which in terrain.axes.argmax(1)]
     assert found == pytest.approx([((-1 - y) ** 2).mean(), ((2 * x - y) ** 2).mean()], rel=1e-4)
