@@ -50,3 +50,11 @@ def test_ticked_runs_have_their_maps_side_by_side(qtbot, window):
         assert title.startswith(window.document.title_of(run))
     qtbot.keyClick(part.lines[runs[0].id].tick, " ")
     assert not part.maps.isVisible()
+
+
+def test_other_work_opens_on_its_first_tab(qtbot, window):
+    run = train_project(project := circle(3))
+    part = show_runs(qtbot, window, project, [run])
+    window.document.open(project, [run], run)
+    settle(qtbot)
+    assert window.page("results").classes.isVisible() and not part.isVisible()

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from annstudio.ui import theme
 from annstudio.ui.kinds import TASK_VIEWS
@@ -94,6 +94,12 @@ class ResultsPage(Page):
         self.chooser.edited.connect(lambda id: document.set_runs(document.runs, document.run_with_id(id)))
         self.target.edited.connect(self.refresh)
         self._had_run = False
+        document.opened.connect(partial(self._begin, body))
+
+    def _begin(self, body: QScrollArea) -> None:
+        """Other work opens on its verdict and its first tab."""
+        self._had_run = False
+        body.verticalScrollBar().setValue(0)
 
     def show_tab(self, name: str) -> None:
         self.tabs.setCurrentIndex(list(TABS).index(name))

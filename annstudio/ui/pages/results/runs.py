@@ -173,7 +173,8 @@ class Runs(Page):
         findings = [run.model.findings for run in runs]
         facts = {
             "": list(runs.values()),
-            "Score": [found.headline for found in findings],
+            **({"Found": [found.headline for found in findings]} if any(found.title for found in findings) else {}),
+            "Score": [str(found.comparison.headline) for found in findings],
             "Likely": [" to ".join(map(f.comparison.written, (f.comparison.low, f.comparison.high))) for f in findings],
             "Scored on": [f"{found.rows:,} {found.source}" for found in findings],
             "Trained for": [f"{number(run.state.position.epoch)} epochs, {duration(run.seconds)}" for run in runs],
