@@ -29,7 +29,7 @@ def test_it_opens_on_the_first_model_with_pictures_that_fit(help):
 
 def test_every_page_has_a_job_except_the_programmers():
     others = {file.name for file in DOCS.glob("*.md")} - set(manual.pages())
-    assert others == {"README.md", "architecture.md", "cli-and-api.md", "file-format.md", "performance.md"}
+    assert others == {"README.md", "architecture.md", "cli-and-api.md", "file-format.md", "onnx.md", "performance.md"}
 
 
 def test_every_link_in_help_leads_to_a_page_of_help_and_to_its_heading():
