@@ -59,20 +59,24 @@ def target_kind(table: Table, name: str) -> str:
 
 
 def likely_target(table: Table, columns: Sequence[Column]) -> str:
-    """A column named like a target, or else the last usable one."""
+    """A column named like a target or like the table, or else the last usable one."""
     usable = [c.name for c in columns if c.role != "ignored" and ENCODINGS[c.kind].predictable] or [
         c.name for c in columns
     ]
-    for word in _TARGET_WORDS:
+    for words in [*([word] for word in _TARGET_WORDS), _words_in(table.name)]:
         for name in usable:
-            if _words(table.series[name]) == [word]:
+            if words and _words(table.series[name]) == words:
                 return name
     return usable[-1]
 
 
 def _words(series: pd.Series) -> list[str]:
-    """The words of a column's name: "PassengerId" has two."""
-    return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(series.name)).lower())
+    return _words_in(str(series.name))
+
+
+def _words_in(name: str) -> list[str]:
+    """A name such as "PassengerId" has two."""
+    return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def _is_named_identifier(words: list[str]) -> bool:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from annstudio.data.evidence.leaks import leaks
 from annstudio.data.reading import from_frame, read
-from annstudio.data.roles import suggest_columns, target_kind
+from annstudio.data.roles import likely_target, suggest_columns, target_kind
 from annstudio.data.samples import SAMPLES
 from annstudio.data.toys import toy
 
@@ -53,3 +53,11 @@ def test_a_file_sorted_by_its_target_makes_no_column_telling():
     ties = np.random.default_rng(0).integers(0, 3, 8000)
     table = from_frame(pd.DataFrame({"ties": ties, "leak": np.arange(8000) / 7, "y": np.arange(8000) // 4000}))
     assert list(giveaways(table, aimed(table, "y"))) == ["leak"]
+
+
+@pytest.mark.parametrize(("file", "target"), [("late_delivery", "LateDelivery"), ("orders", "km"), ("2024", "km")])
+def test_a_column_named_like_its_file_is_the_likely_target(tmp_path, file, target):
+    rows = "".join(f"{'yes' if n % 3 else 'no'},{n * 7 % 11}.5\n" for n in range(30))
+    (path := tmp_path / f"{file}.csv").write_text("LateDelivery,km\n" + rows)
+    table = read(path)
+    assert likely_target(table, suggest_columns(table)) == target

@@ -54,6 +54,7 @@ ODDS = {
     "train": 50, "steer": 50, "finish": 30, "undo": 50, "change_role": 20, "change_file": 4, "save": 12, "open": 12,
     "open_tile": 6, "any_command": 12, "resize": 3, "switch_theme": 1, "quit": 1, "begin_job": 10, "edit_canvas": 50,
     "explore": 70, "drop": 8, "figure": 10, "start_from": 5, "present": 5, "lesson": 5, "read_help": 2,
+    "shape": 8, "look_inside": 10, "start_empty": 2,
 }  # fmt: skip
 _PAGES = "data", "build", "build", "results", "results", "predict", "predict", "model"
 
@@ -236,6 +237,24 @@ class Monkey:
             if choice.accessibleName() == "Start from" and choice.isEnabled() and choice.count():
                 choice.showPopup()
 
+    def shape(self):
+        self._command("data")
+        self._work_with("Edit table", "Add a class")
+
+    def look_inside(self):
+        self._command("build")
+        self._work_with("Neurons", "Filters", "Layer map", "Landscape")
+        self._work_with("Follow one row", "Replay")
+
+    def _work_with(self, *names):
+        """Presses one of these, if it is in view, and then prefers the controls that it brings up."""
+        before = self._in_view()
+        if buttons := [w for w in before if isinstance(w, QAbstractButton) and w.accessibleName() in names]:
+            self._use(self._reach(buttons.__contains__))
+            for _ in range(4):
+                self._rest()
+                self._use(self._reach(lambda w: isinstance(w, CONTROLS), lambda w: 1 if w in before else 50))
+
     def figure(self):
         """Enlarges, copies or saves one, with a few changes in its dialog."""
         offers = [offer.widget for offer in self.window.findChildren(Offer) if offer.widget.isVisible()]
@@ -247,6 +266,10 @@ class Monkey:
         data.setUrls([QUrl.fromLocalFile(self.dice.choice(self._files()))])
         QApplication.sendEvent(handle, QDragEnterEvent(QPointF(at), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
         QApplication.sendEvent(handle, QDropEvent(QPointF(at), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+
+    def start_empty(self):
+        self._command("new", "new", "new_pictures")
+        self._rest()
 
     def present(self):
         self._command("hide_panels", "hide_panels", "full_screen")

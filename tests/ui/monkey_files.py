@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from annstudio.data.reading import read
+from annstudio.network.branches import by_column
 from annstudio.progress import silent
 from annstudio.project import edits
 from annstudio.project.forecasting import with_forecast
@@ -33,6 +34,9 @@ JOBS = {
     "classes and numbers": _table("mixed", "sick", "price"),
     "unusual rows": lambda folder: edits.with_unusual(_table("mixed")(folder)),
     "forecast": lambda folder: with_forecast(_table("sales", "units")(folder), ahead=3),
+    "branches": lambda folder: edits.with_network(
+        _table("mixed", "sick")(folder), by_column(["numbers", "categories"])
+    ),
     "text": _table("reviews", "liked"),
     "spectra": _table("spectra", "fat"),
     "toy": lambda _: toy_project("xor"),

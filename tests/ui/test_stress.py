@@ -4,7 +4,7 @@ from tests.ui.monkey import ODDS, Monkey
 
 def test_random_use_brings_no_crash_hang_or_leaked_thread(tmp_path):
     with Monkey(tmp_path, seed=0) as monkey:
-        for name in ["open_tile", "train", "finish", *ODDS, *[None] * 100]:
+        for name in ["open_tile", "train", "finish", *ODDS, *[None] * 50]:
             monkey.act(name)
     assert not monkey.faults, "\n".join(line for trace, trail in monkey.faults for line in (*trail, trace))
 

@@ -34,6 +34,11 @@ def pen(tint: Tint, width: float = 1, alpha: float = 1.0, dashed: bool = False) 
     return pg.mkPen(theme.color(tint, alpha), width=width * _screen_sharpness(), style=style)
 
 
+class Scatter(pg.ScatterPlotItem):
+    def mouseClickEvent(self, event: QEvent) -> None:
+        event.ignore()  # pyqtgraph would make an object for each dot, in a cycle that Python can never free
+
+
 class Axis(pg.AxisItem):
     """A few round numbers, written by `write`. With `log`, positions are base-ten logarithms of them."""
 

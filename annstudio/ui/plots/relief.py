@@ -11,7 +11,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from annstudio.ui import theme
-from annstudio.ui.plots.plot import Plot, pen
+from annstudio.ui.plots.plot import Plot, Scatter, pen
 from annstudio.ui.plots.ramp_key import RampKey
 from annstudio.ui.theme import Tint
 from annstudio.ui.widgets import number
@@ -43,7 +43,7 @@ class Relief(Plot):
         self.trails: Sequence[Trail] = ()
         self._ground, self._contours = pg.ImageItem(axisOrder="row-major"), pg.PlotCurveItem(antialias=True)
         self._lines: list[pg.PlotCurveItem] = []
-        self._ends = pg.ScatterPlotItem(size=10)
+        self._ends = Scatter(size=10)
         self._ends.setZValue(2)
         for item in (self._ground, self._contours, self._ends):
             self.addItem(item)

@@ -18,6 +18,7 @@ from annstudio.tasks.task import Task
 from annstudio.ui import theme
 from annstudio.ui.pages.data.wording import written
 from annstudio.ui.plots import Plot, pen
+from annstudio.ui.plots.plot import Scatter
 from annstudio.ui.widgets import counted, number
 from annstudio.ui.widgets.figure_numbers import Columns
 from annstudio.ui.widgets.picture import Picture
@@ -96,7 +97,7 @@ class AgainstTarget(Plot):
         drawn = np.flatnonzero(known)[:_POINTS]
         self._points = [(str(values.name), values.array[drawn]), (target, answers[drawn])]
         brush = theme.color("accent", 0.55 if len(drawn) < 400 else 0.3)
-        self.addItem(pg.ScatterPlotItem(x[drawn], y[drawn], size=5, brush=brush, pen=None))
+        self.addItem(Scatter(x[drawn], y[drawn], size=5, brush=brush, pen=None))
         if profile.edges is None:
             for bar in np.unique(bars[known]):
                 middle = np.median(answers[known & (bars == bar)])

@@ -17,6 +17,7 @@ from annstudio.ui.pages.predict.curve import round_value
 from annstudio.ui.pages.predict.editors import title_of, written
 from annstudio.ui.pages.predict.scales import short
 from annstudio.ui.plots import Plot, pen
+from annstudio.ui.plots.plot import Scatter
 from annstudio.ui.widgets.figure_numbers import Columns
 from annstudio.ui.widgets.numbers import round_numbers
 
@@ -90,7 +91,7 @@ class ContourMap(Plot):
             if len(longest := max(lines or faint, key=len, default=())) > _PIXELS / 10:
                 self._label(level, np.asarray(longest), bool(lines))
         self._draw(contour_generator(xs, ys, strange).lines(1), pen("muted", 1, 0.8, dashed=True))
-        self._dot = pg.ScatterPlotItem(size=13, pen=pen("text", 2), brush=theme.color("surface"))
+        self._dot = Scatter(size=13, pen=pen("text", 2), brush=theme.color("surface"))
         self.addItem(self._dot)
         self._move_dot()
 

@@ -13,6 +13,7 @@ from annstudio.ui import theme
 from annstudio.ui.pages.results.drawings import Cells, Drawing
 from annstudio.ui.pages.results.section import Figure
 from annstudio.ui.plots import Plot, pen
+from annstudio.ui.plots.plot import Scatter
 from annstudio.ui.widgets import Box, Divider, Label, clear
 from annstudio.ui.widgets.figure_numbers import Columns
 from annstudio.ui.widgets.painting import RIGHT
@@ -68,7 +69,7 @@ class Chart(Plot):
                 self.addItem(pg.PlotCurveItem(xs, ys, pen=line, antialias=True, connect="finite"))
             else:
                 size, alpha = (8, 1.0) if one.look == "marks" else (6, 0.6 if len(xs) < 400 else 0.35)
-                self.addItem(pg.ScatterPlotItem(xs, ys, size=size, pen=None, brush=pen(one.tint, 1, alpha).color()))
+                self.addItem(Scatter(xs, ys, size=size, pen=None, brush=pen(one.tint, 1, alpha).color()))
 
     def describe(self, x: float, y: float) -> str:
         """The nearest point."""
