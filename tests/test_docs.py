@@ -31,16 +31,13 @@ def test_the_commands_succeed(folder):
         assert main(shlex.split(line)[1:]) == 0, line
 
 
-def test_the_python_example_runs(folder, capsys):
-    exec("".join(blocks("cli-and-api.md", "python")), {})
+def test_the_python_examples_run(folder, capsys):
+    tables, forecast, unusual = blocks("cli-and-api.md", "python")
+    exec(tables, {})
     assert float(capsys.readouterr().out.split()[-1]) > 0.9
-
-
-def test_the_examples_of_unusual_rows_run(folder, capsys):
-    exec("".join(blocks("unusual.md", "python")), {})
-    assert "unusualness" in capsys.readouterr().out
-    for line in "".join(blocks("unusual.md", "sh")).splitlines():
-        assert main(shlex.split(line)[1:]) == 0, line
+    for example, printed in ((forecast, "2019-12-01"), (unusual, "unusualness")):
+        exec(example, {})
+        assert printed in capsys.readouterr().out
 
 
 def test_the_example_layer_encoding_and_task_work_from_a_file_each(folder):

@@ -1,6 +1,5 @@
 """Training, judging and using a forecast."""
 
-import shutil
 import zipfile
 
 import numpy as np
@@ -15,11 +14,9 @@ from annstudio.options import project_from
 from annstudio.project import edits
 from annstudio.project.sources import source_of
 from annstudio.project.storage.files import Saved, open_project, save_project
-from annstudio.shipped import SAMPLES
 from annstudio.training.losses import AbsoluteError, KnownSquaredError
 from annstudio.workflow import Experiment, train_project
 from tests.forecasting.made import monthly, promoted, seasonal, shops
-from tests.test_docs import blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "error::RuntimeWarning")
 QUICK = {"epochs": 2, "members": 1}
@@ -246,15 +243,6 @@ def test_rows_and_histories_are_not_taken_for_each_other(run):
         annstudio.train(monthly(), "units", **QUICK).forecast(monthly())
     with pytest.raises(StudioError, match="one row for each month"):
         run.model.forecast(pd.DataFrame({"month": pd.date_range("2020", periods=400), "shop": "a", "units": 1.0}))
-
-
-def test_the_manual_s_examples_run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(SAMPLES, tmp_path / "samples")
-    for line in "".join(blocks("forecasting.md", "sh")).splitlines():
-        assert main(line.split()[1:]) == 0
-    exec("".join(blocks("forecasting.md", "python")), {})
-    assert "2019-12-01" in capsys.readouterr().out
 
 
 def test_steady_growth_goes_on_at_its_rate():
