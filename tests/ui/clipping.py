@@ -84,11 +84,13 @@ def _outside(widget):
 
 
 def _laid_out(layout):
-    for item in map(layout.itemAt, range(layout.count())):
-        if isinstance(item.layout(), QBoxLayout):
-            yield from _laid_out(item.layout())
-        elif item.widget() and item.widget().isVisible():
-            yield item.widget()
+    """Not by `itemAt`: PySide keeps its wrapper after Qt frees the item, and crashes when the address is used again."""
+    for child in layout.parentWidget().children():
+        if isinstance(child, QWidget) and child.isVisible() and layout.indexOf(child) >= 0:
+            yield child
+    for inner in layout.children():
+        if isinstance(inner, QBoxLayout):
+            yield from _laid_out(inner)
 
 
 def _overlapping(widget):
