@@ -15,7 +15,7 @@ from annstudio.data.labels import GAP, UNSEEN, Label, Lookup, as_label
 from annstudio.data.table import ColumnFormat, Content
 from annstudio.engine.terms import Term, term
 
-_FEWEST_ROWS, _LEAST_SHARE = 5, 0.2  # a label with neither could point to a person, and teaches little
+_FEWEST_ROWS, _LEAST_SHARE = 5, 0.3  # a label with neither could point to a person, and teaches little
 _FACTOR_LEVELS = 8  # in a small experiment, every level of a factor has few rows
 _FALSE_NOTES = 0.02
 _TOUR = 12
