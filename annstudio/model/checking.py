@@ -193,5 +193,5 @@ def _merits(task: Task, judged: Evaluation, comparison: Comparison) -> np.ndarra
     if comparison.measure == "auc":
         return uncertainty.placements(judged.truth == 1, judged.estimates[:, 1])
     if comparison.measure == "accuracy":
-        return (task.chosen(judged.estimates) == judged.truth).astype(float)  # type: ignore[attr-defined]
+        return (task.chosen(judged.estimates) == judged.truth).astype(float)
     return -np.mean([part.unexplained(judged.truth, judged.estimates) for part in task.parts], 0)

@@ -67,7 +67,7 @@ def _goal(model: "Model", name: str, wanted: Any) -> Goal:
         if (place := Lookup(labels)([wanted])[0]) < 0:
             raise StudioError(f"The goal for “{name}” must be one of its classes: {quoted(map(str, labels), 12)}.")
         return Goal("class", name, which + int(place))
-    size = task.spreads[task.targets.index(name)]  # type: ignore[attr-defined]
+    size = task.spreads[task.targets.index(name)]
     if way := _way(wanted):
         return Goal(way, name, which, size, model.census.extremes.get(name, (np.nan, np.nan))[way == "max"])
     try:

@@ -183,7 +183,7 @@ class _Nearest(_Search):
                 margins.append((sign * (own - goal.value) - doubt) / goal.size)
             else:
                 task, _, classes, _ = self.model.task.part_for(goal.target)
-                wary = found.values[:, classes] * task.favours  # type: ignore[attr-defined]
+                wary = found.values[:, classes] * task.favours
                 ours = wary[:, goal.subject - classes.start] * own / (own + doubt + 1e-12)
                 rival = np.delete(wary, goal.subject - classes.start, 1).max(1)
                 margins.append(np.log((ours + 1e-12) / (rival + 1e-12)) / 2 - 0.01)

@@ -123,7 +123,6 @@ class Classes(Task, frozen=True):
 
     @property
     def favours(self) -> np.ndarray:
-        """What each probability is in effect multiplied by before the largest is chosen."""
         return np.array((self.threshold, 1 - self.threshold) if self.outputs == 1 else self.boosts or 1.0)
 
     def with_threshold(self, threshold: float) -> Self:
@@ -170,7 +169,6 @@ class Classes(Task, frozen=True):
         return [predicted, *(Answer("probability", *column) for column in columns)]
 
     def chosen(self, probabilities: np.ndarray) -> np.ndarray:
-        """(..., rows) class numbers."""
         choice = self._choice([term("output", index) for index in range(len(self.classes))])
         return evaluate([choice], outputs=np.moveaxis(probabilities, -1, 0))[0]
 

@@ -135,6 +135,16 @@ class Task(Struct, frozen=True, dict=True, tag=True):
         return ""
 
     @property
+    def favours(self) -> np.ndarray:
+        """What each probability is in effect multiplied by before the largest is chosen."""
+        return np.array(1.0)
+
+    @property
+    def spreads(self) -> list[float]:
+        """For each target, the size of a typical difference."""
+        return [1.0] * len(self.targets)
+
+    @property
     def method(self) -> list[str]:
         """Sentences on whatever else was decided from the data."""
         return []
@@ -160,6 +170,10 @@ class Task(Struct, frozen=True, dict=True, tag=True):
         raise NotImplementedError
 
     def answers(self, estimates: list[Term]) -> list[Answer]:
+        raise NotImplementedError
+
+    def chosen(self, probabilities: np.ndarray) -> np.ndarray:
+        """(..., rows) class numbers, if it has classes."""
         raise NotImplementedError
 
     def misses(self, truth: np.ndarray, estimates: np.ndarray) -> np.ndarray:
