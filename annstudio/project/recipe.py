@@ -21,6 +21,7 @@ _MOST_RAMPS, _RAMPS_IN_ALL = 32, 200
 _MOST_PRODUCTS = 2.5e12  # going forward, over the whole run: under two minutes on two cores
 _MOST_COMPONENTS = 256
 _FEW_ROWS_PER_INPUT = 3
+_ROWS_AT_FULL_DECAY = 300
 _MOST_SOLVED = 1e9  # rows x inputs x the fewer of the two: a second for all the members
 
 
@@ -55,6 +56,9 @@ def recipe(table: Table, design: Design) -> Design:
         network = network.prepared_by([Words(), *[Pretrained()] * design.network.is_pretrained])
     elif design.targets:
         network = _with_any_linear_path(network, table, design.columns, numbers + labels)
+        if spectrum_in(table, design.columns):  # whitening makes noise as loud as the signal
+            decay = float(f"{min(1, _ROWS_AT_FULL_DECAY / rows):.2g}")
+            settings = replace(settings, weight_decay=max(settings.weight_decay, decay))
     return replace(design, network=network, settings=settings)
 
 
