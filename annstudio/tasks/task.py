@@ -141,8 +141,8 @@ class Task(Struct, frozen=True, dict=True, tag=True):
 
     @property
     def spreads(self) -> list[float]:
-        """For each target, the size of a typical difference."""
-        return [1.0] * len(self.targets)
+        """For each estimate, the size of a typical difference."""
+        return [1.0] * len(self.subjects)
 
     @property
     def method(self) -> list[str]:

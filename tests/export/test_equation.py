@@ -43,7 +43,7 @@ def test_the_equation_gives_the_models_answers(name):
     expected = model.predict(rows)[
         [meaning.replace("probability of", "probability") for meaning in equation.found.values()]
     ]
-    units = np.concatenate([getattr(part.task, "spreads", [1] * len(part.task.subjects)) for part in model.parts])
+    units = np.concatenate([part.task.spreads for part in model.parts])
     assert (np.abs(np.array(found) - expected) <= 1e-4 * units).all(axis=None)
 
 
