@@ -36,20 +36,19 @@ _SAMPLE_FACES = {
 class Shelf(Box):
     """A titled grid of tiles. It is hidden while it has none."""
 
-    def __init__(self, title: str, about: str, across: int, tiles: Sequence[QWidget] = (), least: int = 0) -> None:
+    def __init__(self, title: str, about: str, across: int, least: int = 0) -> None:
         self._grid, self._across, self._least = QGridLayout(), across, least
         self._placed: object = None
         self._grid.setSpacing(theme.S)
         self.head = row(Label(title, "heading"), Label(about, "small", "muted"), None, gap=theme.M)
         super().__init__(column(self.head, self._grid))
-        self.set_tiles(tiles)
+        self.tiles: Sequence[QWidget] = ()
 
     def set_tiles(self, tiles: Sequence[QWidget]) -> None:
         clear(self._grid)
         self.tiles = tiles
         self._place()
-        if not tiles or self.parent():
-            self.setVisible(bool(tiles))
+        self.setVisible(bool(tiles))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place()
@@ -82,10 +81,10 @@ class Welcome(Box):
             )
             for sample in SAMPLES
         ]
-        toys, lessons = toy_tiles(files), lesson_tiles(files)
-        self.samples = Shelf("Try a sample", "Real data, ready to train", 3, samples, 200)
-        self.toys = Shelf("Play with a toy problem", "See every neuron at work", len(toys), toys, 58)
-        self.lessons = Shelf("Take a lesson", "A few minutes each", 4, lessons, 170)
+        toys = toy_tiles(files)
+        self.samples = Shelf("Try a sample", "Real data, ready to train", 3, 200)
+        self.toys = Shelf("Play with a toy problem", "See every neuron at work", len(toys), 58)
+        self.lessons = Shelf("Take a lesson", "A few minutes each", 4, 170)
         self.lessons.head.addWidget(Button("Write your own", write_lesson, "link", "plus"))
         own = scrolling(column(None, self._invitation(), self.recent, None, gap=theme.XL, margin=(0, theme.M)))
         own.setFixedWidth(346)
@@ -94,6 +93,9 @@ class Welcome(Box):
         page = Box(row(own, scrolling(shelves), gap=theme.XL, margin=(theme.XXL - theme.S, 0, 0, 0)))
         page.setMaximumWidth(1360)
         super().__init__(row(page))
+        # Last, since Qt styles all that is in a widget again each time it gets a new parent.
+        for shelf, tiles in ((self.samples, samples), (self.toys, toys), (self.lessons, lesson_tiles(files))):
+            shelf.set_tiles(tiles)
 
     def _invitation(self) -> QWidget:
         self.open = Button("Open a file…", self._files.choose, "primary", "folder-open")
