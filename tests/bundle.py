@@ -7,7 +7,9 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 from annstudio.data import samples
@@ -56,6 +58,18 @@ def test_the_command_trains_predicts_reads_a_workbook_and_exports(run, tmp_path)
     assert (answers["species"] == answers["predicted species"]).mean() > 0.9
     for name in ("iris.onnx", "iris.html"):
         run("export", "iris.annmodel", "-o", name)
+
+
+def test_a_long_training_gets_help_from_a_second_process(tmp_path):
+    """If that process failed, the training would go on without it, and nothing else would show."""
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(30_000, 20))).add_prefix("x")
+    rows.assign(y=rows.x0 * rows.x1).to_csv(tmp_path / "long.csv", index=False)
+    command = [COMMAND, "train", "long.csv", "--target", "y", "--epochs=5000", "--no-early-stopping", "-oa.annmodel"]
+    with psutil.Popen(command, cwd=tmp_path, env=os.environ | {"ANNSTUDIO_WORKERS": "2"}) as training:
+        try:
+            until(lambda: any(helper.cpu_times().user > 8 for helper in training.children()))
+        finally:
+            training.kill()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there, the installed window is tried")

@@ -5,10 +5,15 @@ import zipfile
 import pytest
 
 import annstudio
-from annstudio.export import export
+from annstudio.export import export, workbook
 from annstudio.model.traces import traces
 from annstudio.project.prose.methods import methods
 from tests.insight.planted import labels, noise, trained
+
+
+@pytest.fixture(autouse=True)
+def short_workbooks(monkeypatch):
+    monkeypatch.setattr(workbook, "_ROW_COUNTS", (5,))
 
 
 def leaving(model, folder):
