@@ -84,6 +84,15 @@ def test_dragging_a_curve_moves_the_answer_and_every_other_curve(qtbot, page, wo
     assert list(bill.curve.picture().numbers()[1][1]) == curve.answers[:, 0].tolist()
 
 
+def test_pointing_names_a_label_that_had_no_room(qtbot, page):
+    plan = page.one.form.fields["plan"].curve
+    assert list(plan.names()) == ["basic", "gold"]
+    plan.setFixedWidth(int(plan.box.left()) + 30)
+    assert not plan.names()
+    qtbot.mouseMove(plan, QPoint(plan.width() - 8, 40))
+    assert list(plan.names()) == ["gold"]
+
+
 def test_the_map_is_labelled_and_its_dot_is_dragged(qtbot, page, worth):
     press(qtbot, page, "Map")
     view = page.one.map

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -53,6 +53,8 @@ class ResponseCurve(QWidget):
         self.curve: Curve | None = None
         self._scale = Scale(None, 0, 0, 1, {})
         self._ends, self.held = (0.0, 1.0), False
+        self._pointed = math.nan  # the place under the mouse
+        self.setMouseTracking(True)
         self.setAccessibleName(f"Response to {name}")
         self.setMinimumHeight(96)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -86,9 +88,33 @@ class ResponseCurve(QWidget):
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        box = self.box
+        self._pointed = float(np.interp(event.position().x(), (box.left(), box.right()), self._ends))
         if self.held:
-            box = self.box
-            self._move(float(np.interp(event.position().x(), (box.left(), box.right()), self._ends)))
+            self._move(self._pointed)
+        elif self.curve and self.curve.column.discrete:
+            self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointed = math.nan
+        self.update()
+
+    def names(self) -> dict[str, QRectF]:
+        """As many of the labels as fit under their bars, and always the one under the mouse."""
+        assert self.curve
+        box, values, font = self.box, self.curve.values, QFontMetrics(theme.font("caption", tabular=True))
+        pointed = [] if math.isnan(self._pointed) else [int(np.clip(round(self._pointed), 0, len(values) - 1))]
+        placed: dict[str, QRectF] = {}
+        for at in (*pointed, *range(len(values))):
+            name = written(self.curve.column, values[at])
+            width = min(font.horizontalAdvance(name) + theme.S, self.width())
+            centred = box.left() + box.width() * (at + 0.5) / len(values) - width / 2
+            room = QRectF(min(max(centred, 0), self.width() - width), box.bottom() + 3, width, 15)
+            # A name that is much wider than its bar would seem to be the neighbours' too.
+            clear = width < 2 * box.width() / len(values) and not any(map(room.intersects, placed.values()))
+            if clear or (pointed and not placed):
+                placed[name] = room
+        return placed
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.held = False
@@ -143,7 +169,11 @@ class ResponseCurve(QWidget):
             painter.fillRect(QRectF(box.left(), y, box.width(), 1), theme.color("border"))
             write(painter, QRectF(0, y - 7, box.left() - theme.XS, 14), words, "muted", RIGHT)
         xs = across(range(len(curve.values)) if curve.column.discrete else curve.values)
-        _write_across(painter, curve, xs, box)
+        if curve.column.discrete:
+            for name, room in self.names().items():
+                write(painter, room, name)
+        else:
+            _write_ends(painter, curve, box)
         painter.setClipRect(box.adjusted(-6, -6, 6, 6))  # what the data does not support may run off the scale
         (_paint_labels if curve.column.discrete else _paint_line)(painter, curve, scale, xs, up, box)
         if math.isfinite(place := self._place(curve)):
@@ -189,17 +219,10 @@ def _paint_labels(
         painter.fillRect(QRectF(x - half, middle[at] - 1, 2 * half, 2), theme.color(scale.tint, alpha))
 
 
-def _write_across(painter: QPainter, curve: Curve, xs: Any, box: QRectF) -> None:
-    """Labels are named only if all fit. The editor above always names the chosen one."""
+def _write_ends(painter: QPainter, curve: Curve, box: QRectF) -> None:
     below, column = QRectF(box.left(), box.bottom() + 3, box.width() / 2, 15), curve.column
-    if not column.discrete:
-        write(painter, below, written(column, curve.values[0]), "muted", LEFT)
-        write(painter, below.translated(below.width(), 0), written(column, curve.values[-1]), "muted", RIGHT)
-        return
-    names, room = [written(column, value) for value in curve.values], box.width() / len(xs)
-    if max(map(painter.fontMetrics().horizontalAdvance, names)) < room - 2:
-        for x, name in zip(xs, names, strict=True):
-            write(painter, QRectF(x - room / 2, below.top(), room, 15), name)
+    write(painter, below, written(column, curve.values[0]), "muted", LEFT)
+    write(painter, below.translated(below.width(), 0), written(column, curve.values[-1]), "muted", RIGHT)
 
 
 def _path(xs: np.ndarray, ys: np.ndarray) -> QPainterPath:
