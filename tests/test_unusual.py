@@ -109,7 +109,7 @@ def test_the_verdict_tells_a_network_that_copies_and_columns_that_are_unrelated(
     assert "cannot tell what is odd" in copying.verdict and copying.findings.grade == "mixed"
     assert run().model.findings.grade == "good"
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 6)), columns=[*"abcdef"])
-    assert "little to do with each other" in annstudio.train(noise, unusual=True).verdict
+    assert "no clear link between the columns" in annstudio.train(noise, unusual=True).verdict
 
 
 def test_rows_that_no_copy_left_out_are_owned_up_to():

@@ -74,7 +74,8 @@ class Numbers(Task, frozen=True):
     def recipe(cls, table: Table, targets: Sequence[Column], ramps: int) -> tuple[Network, Settings]:
         rows = len(table.frame)
         widths, first = (48, 16) if rows < 10_000 else (128, 64), Input.worth(min(ramps, rows // 60))
-        network = Network.chain(Focus(), *(Dense(width, "relu") for width in widths), first=first)
+        # At these rates, many plain ReLUs would die.
+        network = Network.chain(Focus(), *(Dense(width, "leaky_relu") for width in widths), first=first)
         rate = 0.014 if rows < 1000 else 0.035 if rows < 10_000 else 0.025 if rows < 20_000 else 0.01
         return network, Settings(learning_rate=rate, weight_decay=0.05)
 
