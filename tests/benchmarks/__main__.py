@@ -1,34 +1,28 @@
-"""Runs every benchmark behind docs/performance.md, one after another. It takes about an hour, and needs a screen."""
+"""Runs every benchmark behind docs/performance.md. It needs a screen, and an idle computer for about two hours."""
 
+import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from time import monotonic
 
-BENCHMARKS = [
-    "accuracy",
-    "linear",
-    "steps",
-    "cores",
-    "honesty",
-    "trust",
-    "deciding",
-    "reading",
-    "scale",
-    "scale default",
-    "pictures",
-    "sequences",
-    "forecasts",
-    "unusual",
-    "unusual slips",
-    "text",
-    "pretrained",
-]
-IN_THE_WINDOW = ["features", "window", "canvas", "neurons", "views", "dragging", "stress"]
+# These count CPU time, if any, so they can have a core each.
+SIDE_BY_SIDE = ["stress", "trust", "pretrained", "forecasts", "text", "unusual", "unusual slips", "deciding"]
+BY_THE_CLOCK = ["accuracy", "linear", "sequences", "cores", "steps", "reading", "scale", "scale default", "honesty"]
+BY_THE_CLOCK += ["features", "window", "canvas", "neurons", "views", "dragging", "pictures"]
+
+
+def succeeds(benchmark, **environment):
+    name, *arguments = benchmark.split()
+    command, started = [sys.executable, "-m", f"tests.benchmarks.{name}", *arguments], monotonic()
+    done = subprocess.run(command, env=os.environ | environment, stdout=subprocess.PIPE, text=True)
+    print(f"\n## {benchmark} ({monotonic() - started:.0f} s)\n\n{done.stdout}", flush=True)
+    return not done.returncode
+
 
 if __name__ == "__main__":
-    failed = []
-    for benchmark in BENCHMARKS + IN_THE_WINDOW:
-        print(f"\n## {benchmark}\n", flush=True)
-        name, *arguments = benchmark.split()
-        if subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *arguments]).returncode:
-            failed.append(benchmark)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        runs = {name: pool.submit(succeeds, name, ANNSTUDIO_WORKERS="1") for name in SIDE_BY_SIDE}
+    failed = [name for name, run in runs.items() if not run.result()]
+    failed += [name for name in BY_THE_CLOCK if not succeeds(name)]
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
