@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from annstudio.data import samples
+from annstudio.engine import processes
 from annstudio.project.storage.files import save_lesson
 from annstudio.project.teaching.lessons import LESSONS, lesson_project
 from annstudio.shipped import SAMPLES
@@ -67,7 +68,9 @@ def test_a_long_training_gets_help_from_a_second_process(tmp_path):
     command = [COMMAND, "train", "long.csv", "--target", "y", "--epochs=5000", "--no-early-stopping", "-oa.annmodel"]
     with psutil.Popen(command, cwd=tmp_path, env=os.environ | {"ANNSTUDIO_WORKERS": "2"}) as training:
         try:
-            until(lambda: any(helper.cpu_times().user > 8 for helper in training.children()))
+            until(training.children)
+            time.sleep(processes._IDLE_SECONDS + 10)  # Wine does not tell of another process's CPU time
+            assert training.children()
         finally:
             training.kill()
 
