@@ -1,6 +1,6 @@
 """One numeric target: the scale on which the network learns it, the values that it can take, and how it is written."""
 
-from math import floor, log10
+from math import floor, isqrt, log10
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,12 @@ from annstudio.tasks.ranges import Range
 
 _SIGMOID_MARGIN = 0.1  # a sigmoid never reaches 0 or 1, so targets are kept this far from them
 _HEADROOM = 3  # on a logarithmic scale a small slip is a large factor, so answers stop at this many times the largest
+
+
+def _record(levels: np.ndarray, timed: bool) -> float:
+    """A level that most new records would stay under: twice the mean excess of the highest ones (Hill's estimator)."""
+    lowest, *tail = np.sort(levels)[-max(6, isqrt(len(levels))) :]
+    return np.inf if timed else tail[-1] + 2 * (np.mean(tail) - lowest)
 
 
 class Amount(Struct, frozen=True, omit_defaults=True):
@@ -53,7 +59,7 @@ class Amount(Struct, frozen=True, omit_defaults=True):
             spread,
             float((values / np.ptp(values)).std() * np.ptp(values)),
             shift,
-            None if shift is None else float(np.log(_HEADROOM * largest + shift)),
+            None if shift is None else float(min(np.log(_HEADROOM * largest + shift), _record(levels, timed))),
             least=least,
             most=whole if bounded and (whole == 1 or largest >= 90) else None,
             percent=format.percent,

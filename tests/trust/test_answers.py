@@ -118,3 +118,14 @@ def test_a_test_file_s_unknown_class_counts_as_wrong():
     model = trained(frame[:300], test=frame[300:]).model
     assert model.scores["accuracy"] == pytest.approx((model.predict(frame)["predicted y"] == frame.y)[300:].mean())
     assert "100 rows of the test file" in model.verdict
+
+
+def test_an_odd_row_of_a_skewed_target_gets_no_more_than_a_likely_record():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"size": rng.uniform(0, 4, 600)})
+    rows["price"] = np.exp(1.5 * rows["size"] + rng.normal(0, 0.05, 600))
+    model = annstudio.train(rows, "price")
+    assert model.task.amounts[0].shift is not None
+    inside, beyond = model.predict(pd.DataFrame({"size": [3.9, 9]}))["predicted price"]
+    assert inside == pytest.approx(np.exp(1.5 * 3.9), rel=0.1)
+    assert rows["price"].max() < beyond < 1.6 * rows["price"].max()
