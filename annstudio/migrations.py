@@ -8,6 +8,8 @@ Json = dict[str, Any]
 def migrate(record: Json, holds: str, version: int) -> None:
     if version == 1:
         _model_from_1(record, set()) if holds == "model" else _project_from_1(record)
+    if version <= 2 and holds == "project":
+        record["resumes"] = record.pop("lesson", "").replace("8-forecasting", "12-forecasting")
 
 
 def _project_from_1(project: Json) -> None:

@@ -34,3 +34,9 @@ def test_saved_lessons(version):
     project = open_project(HERE / str(version) / "lesson.annlesson").project
     assert len(project.lesson.steps) > 2
     assert workflow.train_project(at_step(project, 1)).finished
+
+
+def test_a_project_that_only_names_its_lesson_goes_on_in_it():
+    saved = open_project(HERE / "2" / "in-lesson.annproj")
+    assert saved.project.lesson.shipped == "2-xor"
+    assert saved.runs[0].is_current(at_step(at_step(saved.project, 1), 0))

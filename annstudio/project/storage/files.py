@@ -19,6 +19,7 @@ from annstudio.project.sources import source_of
 from annstudio.project.sources.source import Arrays
 from annstudio.project.storage.checks import check_lesson, check_project, check_run
 from annstudio.project.storage.tables import Data, Load, pack_data, unpack_data
+from annstudio.project.teaching.lessons import LESSONS, within_lesson
 from annstudio.project.teaching.script import Line, Script, Text
 from annstudio.project.teaching.steps import MOST_STEPS, Lesson, Mode, Step, handed_out
 from annstudio.scoring.evaluation import Evaluation
@@ -81,6 +82,7 @@ class _Project(Data, kw_only=True):
     notes: tuple[CanvasNote, ...] = ()
     unfolded: frozenset[int] = frozenset()
     teaching: _Lesson | None = None
+    resumes: str = ""  # formats 1 and 2 have only the name of a shipped lesson
 
 
 def save_project(path: Path, saved: Saved, progress: Progress = silent) -> None:
@@ -102,6 +104,8 @@ def open_project(path: Path, progress: Progress = silent) -> Saved:
         store.unpack([*record.releases, *(name for run in runs for name in run.model.encoder.releases)], load)
         if record.teaching:
             project = replace(project, lesson=_unpack_lesson(record.teaching, project, load))
+        elif record.resumes in LESSONS:
+            project = within_lesson(project, record.resumes)
         for each in _setups(project):
             for run in runs:
                 check_run(run, each)

@@ -48,6 +48,18 @@ def lesson_project(name: str, step: int = 0) -> Project:
     return replace(lesson.step.setup, lesson=lesson)
 
 
+def within_lesson(project: Project, name: str) -> Project:
+    """Today's steps would not be true of an earlier release's project, so it becomes a step before them."""
+    from dataclasses import replace
+
+    from annstudio.project.teaching.steps import Step, lesson_of
+
+    lesson = lesson_of(lesson_project(name))
+    text = "This lesson has been rewritten since you saved it. Press Next to take it. Your work stays in this step."
+    saved = Step(Script(title="Where you left off", text=text, view="neurons" if project.toy else "layers"), project)
+    return replace(project, lesson=replace(lesson, steps=(saved, *lesson.steps)))
+
+
 def lesson_after(name: str) -> str:
     names = [*LESSONS, ""]
     return names[names.index(name) + 1] if name in LESSONS else ""
