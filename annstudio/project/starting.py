@@ -89,6 +89,6 @@ def _of_model(model: Model) -> Table:
 
 
 def _of(graph: Graph, encoder: Encoder, task: Task) -> Table:
-    count = encoder.shape.channels
-    inputs = [*zip(encoder.owners, encoder.names, strict=True)] or [(f"of {count}", str(n)) for n in range(count)]
+    count, owners = encoder.shape.channels, encoder.owners
+    inputs = [*zip(owners, encoder.names, strict=True)] if owners else [(f"of {count}", str(n)) for n in range(count)]
     return table_of(graph, inputs, task.head.names)

@@ -53,6 +53,12 @@ def test_the_command_line_says_what_it_downloads_and_the_model_is_complete_by_it
     assert model.network.is_pretrained and (answers["predicted label"] == answers["file"].str.split("/").str[0]).all()
 
 
+def test_a_saved_model_is_the_start_for_other_photos(photos, tmp_path):
+    (first := annstudio.train(photos, **QUICK)).save(tmp_path / "first.annmodel")
+    others = write_shapes(tmp_path / "others", each=8)
+    assert annstudio.train(others, start=tmp_path / "first.annmodel", epochs=2).network == first.network
+
+
 def test_a_saved_model_cannot_bring_a_network_of_its_own(photos, tmp_path):
     annstudio.train(photos, **QUICK).save(tmp_path / "m.annmodel")
     with zipfile.ZipFile(tmp_path / "m.annmodel") as old, zipfile.ZipFile(tmp_path / "other.annmodel", "w") as new:
