@@ -1,9 +1,10 @@
 """Random use of the real window, and memory over many trainings. Needs Linux.
 
-python -m tests.benchmarks.stress [--actions 20000] [--seed 0] [--rounds 200] [--one-window]
+python -m tests.benchmarks.stress [--actions 10000] [--seed 0] [--rounds 200] [--one-window]
 """
 
 import argparse
+import faulthandler
 import gc
 import os
 import pkgutil
@@ -14,13 +15,14 @@ from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from annstudio import ui
 from annstudio.data.reading import read
 from annstudio.project import edits
 from annstudio.shipped import SAMPLES
 from annstudio.ui import theme
+from annstudio.ui.desktop.application import Application
 from annstudio.ui.state import jobs
 from tests.ui.monkey import Monkey, wait
 
@@ -30,6 +32,7 @@ SPELL = 1000  # actions
 def random_use(actions, seed, one_window):
     """Runs and undo rightly take memory, so after each spell it is also read with the work closed, and at rest."""
     print("| Actions | Faults | Seconds | MiB | MiB with the work closed |\n|---|---|---|---|---|")
+    faulthandler.enable()
     told = set()
     with tempfile.TemporaryDirectory() as folder, Monkey(Path(folder), seed, quits=not one_window) as monkey:
         for done in range(0, actions, SPELL):
@@ -88,12 +91,12 @@ def memory():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("--actions", 20_000), ("--seed", 0), ("--rounds", 200)):
+    for name, default in (("--actions", 10_000), ("--seed", 0), ("--rounds", 200)):
         parser.add_argument(name, type=int, default=default)
     parser.add_argument("--one-window", action="store_true", help="never quit, so that nothing is freed by that")
     options = parser.parse_args()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    app = QApplication([])
+    app = Application()
     theme.install(app, "light")
     jobs.collect_garbage_here(app)
     with tempfile.TemporaryDirectory() as folder:

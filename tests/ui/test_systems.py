@@ -38,6 +38,28 @@ def test_on_macos_a_double_clicked_file_opens_and_blas_has_one_thread(tmp_path):
     assert subprocess.check_output(command, env=settings, text=True, timeout=120).split() == ["iris", "1"]
 
 
+FAULTY = """
+import sys
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+from annstudio.ui.desktop.application import Application
+
+app, sys.excepthook = Application(), lambda kind, *_: print(kind.__name__)
+from annstudio.ui.pages.page import Page
+from annstudio.ui.state.document import Document
+
+Page.refresh, owner = lambda _: 1 / 0, QWidget()
+page = Page(Document(owner))
+QTimer.singleShot(0, page.show)
+QTimer.singleShot(0, app.exit)
+app.exec()
+"""
+
+
+def test_an_error_in_a_method_that_qt_calls_is_reported_and_the_app_goes_on():
+    assert subprocess.check_output([sys.executable, "-c", FAULTY], text=True, timeout=120) == "ZeroDivisionError\n"
+
+
 def test_menus_lists_and_headers_keep_the_font_in_both_themes():
     """Only Windows and macOS have fonts of their own for these."""
     for mode in ("dark", "light"):
