@@ -21,6 +21,7 @@ from annstudio.ui.plots import Plot, pen
 from annstudio.ui.plots.plot import Scatter
 from annstudio.ui.widgets import counted, number
 from annstudio.ui.widgets.figure_numbers import Columns
+from annstudio.ui.widgets.numbers import round_numbers
 from annstudio.ui.widgets.picture import Picture
 
 _POINTS = 1500
@@ -125,7 +126,9 @@ class AgainstTarget(Plot):
             years = years[:: 1 + len(years) // 5]
             self.bottom_axis.setTicks([[(float(year.astype("M8[D]").astype(int)), str(year)) for year in years]])
         elif len(self.bottom_axis.write(high)) > 7:  # there is room for only two such labels
-            ticks = (low + share * (high - low) for share in (0.2, 0.8))
+            first, last = low + 0.1 * (high - low), high - 0.1 * (high - low)
+            ticks = round_numbers(first, last, 6, profile.whole) or [low]
+            ticks = ticks[:: max(1, len(ticks) - 1)]
             self.bottom_axis.setTicks([[(tick, self.bottom_axis.write(tick)) for tick in ticks]])
         self.setXRange(low, high, padding=0.04)
 
