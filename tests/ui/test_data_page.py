@@ -4,9 +4,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
+from annstudio.project import edits
 from annstudio.shipped import SAMPLES
 from annstudio.ui.pages.data.column_list import GAPS, NAME, ROLE
-from annstudio.ui.pages.data.table_view import READING, ROWS
+from annstudio.ui.pages.data.table_view import READING, ROWS, SPECTRA
 from annstudio.ui.pages.questions import Questions
 from tests.ui.gestures import LEFT, pick, press, settle
 
@@ -156,3 +157,15 @@ def test_the_list_of_columns_fills_its_card(qtbot, window, document):
     settle(qtbot)
     columns = window.page("data").table.columns
     assert columns.horizontalHeader().length() == columns.viewport().width()
+
+
+def test_spectra_are_coloured_by_the_first_of_mixed_targets(qtbot, window, opened):
+    rng, axis = np.random.default_rng(0), np.linspace(0, 3, 40)
+    amounts = rng.normal(size=(60, 2))
+    curves = pd.DataFrame(amounts @ [np.sin(axis), np.cos(axis)]).add_prefix("nm")
+    page = opened(curves.assign(kind=np.where(amounts[:, 0] > 0, "fatty", "lean"), protein=amounts[:, 1]))
+    window.document.edit("Targets", edits.with_targets(window.document.project, ["kind", "protein"]))
+    settle(qtbot)
+    open_tab(qtbot, page, SPECTRA)
+    lines = page.spectra.chart.drawing.series
+    assert len(lines) == 60 and [line.name for line in lines if line.name] == ["fatty", "lean"]

@@ -8,6 +8,7 @@ import numpy as np
 from annstudio.data.labels import Label, Lookup
 from annstudio.data.quantities import as_numbers
 from annstudio.ui.widgets import number
+from annstudio.ui.widgets.numbers import round_numbers
 
 MOST_BANDS = 8
 _MARGIN = 0.06
@@ -57,9 +58,7 @@ class Scale:
         """Places and their words: the labels, or a few round numbers."""
         if self.labels:
             return [((band + 0.5) / len(self.labels), str(label)) for band, label in enumerate(self.labels)]
-        least = (self.high - self.low) / (2.5 if self.dates else 5)
-        step = next(s for m in (1, 2, 5, 10) if (s := m * 10.0 ** np.floor(np.log10(least))) >= least)
-        values = step * np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1)
+        values = round_numbers(self.low, self.high, 2.5 if self.dates else 5)
         words = [self.written(value) if self.dates else number(value, 6) for value in values]
         if self.low > 1000 and self.high < 3000:  # these may be years
             words = [word.replace(",", "") for word in words]

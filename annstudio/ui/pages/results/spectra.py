@@ -45,7 +45,7 @@ def _groups(table: Table, rows: np.ndarray, task: Task | None) -> dict[str, np.n
         return {"": np.ones(len(rows), bool)}
     name = task.targets[0]
     cells = table.series[name].take(rows)
-    if labels := task.class_names:
+    if labels := task.parts[0].task.class_names:
         return {label: (cells.astype(str) == label).to_numpy() for label in labels[:_MOST_GROUPS]}
     values = as_numbers(cells.to_numpy())
     low, high = np.nanquantile(values, [1 / 3, 2 / 3]) if np.isfinite(values).any() else (0, 0)
