@@ -12,6 +12,7 @@ from annstudio.project import edits
 from annstudio.shipped import SAMPLES
 from annstudio.ui import theme
 from annstudio.ui.desktop import dialogs
+from annstudio.ui.desktop.overrides import guard_overrides
 from annstudio.ui.shell.window import Window
 from annstudio.ui.state import jobs
 from annstudio.ui.storage import recovery
@@ -19,6 +20,7 @@ from annstudio.ui.storage import recovery
 
 @pytest.fixture(scope="session", autouse=True)
 def themed(qapp):
+    guard_overrides()
     theme.install(qapp, "light")
 
 

@@ -16,6 +16,7 @@ from annstudio.network.layers import Dense, Dropout
 from annstudio.network.network import Network
 from annstudio.project import edits
 from annstudio.project.storage.files import open_project, save_project
+from annstudio.project.teaching.toys import toy_project
 from annstudio.shipped import SAMPLES
 from annstudio.ui.state import jobs
 from annstudio.ui.storage import recovery
@@ -287,6 +288,15 @@ def test_what_is_open_stays_while_a_dialog_asks_about_it(qtbot, window, document
     assert opened(qtbot, window, SAMPLES / "iris.csv").name == "penguins"
     dialog.close()
     qtbot.waitUntil(lambda: document.name == "iris")
+
+
+def test_a_slow_edit_is_not_made_to_other_data_that_came_meanwhile(qtbot, window, document):
+    table, toy = document.project.data, toy_project("circle")
+    document.edit_slowly("Ignore", lambda project: edits.with_role(project, [project.columns[0].name], "ignored"))
+    document.edit_with("Reading", lambda _: table, "Reload", edits.with_data)
+    document.edit("Go to the next step", toy)
+    settle(qtbot)
+    assert document.project is toy
 
 
 def test_slow_edits_take_effect_in_the_order_they_were_made(qtbot, document):

@@ -16,6 +16,7 @@ from annstudio.project import edits
 from annstudio.project.teaching.toys import toy_project
 from annstudio.shipped import SAMPLES
 from annstudio.ui.pages.build.sheet import Sheet
+from annstudio.ui.pages.results.run_maps import RunMaps
 from annstudio.ui.plots.cloud import Dots
 from annstudio.ui.state import replay
 from annstudio.workflow import train_project
@@ -202,6 +203,17 @@ def test_a_click_on_a_landscape_starts_a_race_from_there(qtbot, page, document):
     document.trainer.reset()
     rest(qtbot)
     assert len(chart.relief.trails[0].places) == 1 and not race.trails
+
+
+def test_only_runs_that_predict_have_maps_side_by_side(qtbot, window, document):
+    project = document.project
+    runs = [train_project(project), train_project(edits.with_unusual(project)), train_project(project)]
+    document.set_runs(runs, runs[0])
+    maps = RunMaps(document)
+    qtbot.addWidget(maps)
+    maps.set_runs(dict(zip(runs, "abc", strict=True)))
+    settle(qtbot)
+    assert [title[0] for title in maps.maps.titles] == ["a", "c"] and len(maps.maps.probes) == 2
 
 
 def test_a_pile_of_dots_shows_its_true_mix_and_hides_no_rare_class(qapp):

@@ -27,8 +27,10 @@ def guard_overrides() -> None:
 
 def _guard(kind: type) -> None:
     if kind.__module__.startswith("annstudio"):
+        # No slots: a signal gives each as many arguments as it takes, which a wrapper would hide.
+        of_qt = {name for base in kind.mro() if base.__module__.startswith("PySide6") for name in vars(base)}
         for name, method in list(vars(kind).items()):
-            if isinstance(method, FunctionType) and _CALLED_BY_QT.fullmatch(name):
+            if name in of_qt and isinstance(method, FunctionType) and _CALLED_BY_QT.fullmatch(name):
                 setattr(kind, name, _catching(method))
     heir: type
     for heir in kind.__subclasses__():

@@ -152,8 +152,9 @@ class Document(ProjectStore):
                 self.edit(text, project)
                 then()
             else:
-                self.edit_with_progress(text, change, then)
+                again(None)
 
+        again = self.for_this_data(text, lambda _: self.edit_with_progress(text, change, then))
         self._slow_edit = self.work(
             text, after(self._slow_edit, lambda progress: precomputed(change(before, progress))), done
         )
@@ -161,7 +162,23 @@ class Document(ProjectStore):
 
     def edit_with(self, doing: str, read: Work, text: str, change: Callable[[Project, Any], Project]) -> Job:
         """A slow edit with what `read` gives, which is read only once whatever else is edited meanwhile."""
-        return self.work(doing, read, lambda found: self.edit_slowly(text, lambda project: change(project, found)))
+
+        def edit(found: object) -> None:
+            self.edit_slowly(text, lambda project: change(project, found))
+
+        return self.work(doing, read, self.for_this_data(text, edit))
+
+    def for_this_data(self, text: str, done: Done) -> Done:
+        """A lesson's next step, or an undo, can bring other data while the work for an edit is under way."""
+        meant = _data_of(self.project)
+
+        def checked(result: object) -> None:
+            if _data_of(self.project) == meant:
+                done(result)
+            else:
+                self.say(f"“{text}” was not done, since other data is open now.")
+
+        return checked
 
     def work(self, doing: str, work: Work, done: Done, cancellable: bool = True) -> Job:
         """Runs `work` on a worker, with progress in view. `done` gets its result; a refusal becomes a notice."""
@@ -183,6 +200,11 @@ class Document(ProjectStore):
 
     def _complain(self, text: str) -> None:
         self.say(text, "danger")
+
+
+def _data_of(project: Project | None) -> object:
+    """One toy follows on from another."""
+    return project and (project.toy is not None or project.data.name)
 
 
 def precomputed(project: Project) -> Project:

@@ -52,4 +52,4 @@ def read_again(document: Document, doing: str, read: Work, text: str, change: Ca
     def edit(table: object) -> None:
         document.edit_slowly(text, lambda project: change(project, table), partial(check, chosen()))
 
-    return document.work(doing, read, edit)
+    return document.work(doing, read, document.for_this_data(text, edit))

@@ -118,9 +118,10 @@ class Checkup(Card):
 
     def _compare(self, name: str, rival: Callable[[], Model]) -> None:
         ours, read = self.found, self._read
+        if not ours:  # the model changed while a rival was being chosen
+            return
 
         def work(progress: Progress) -> str:
-            assert ours
             theirs = checked(
                 model := rival(), read(model, portion(progress, 0, 0.7)), progress=portion(progress, 0.7, 1)
             )

@@ -134,6 +134,8 @@ class ManyRows(Box):
 
     def _show(self, question: Question, found: Answers | MissingColumns) -> None:
         self._question, self.answers = question, found if isinstance(found, Answers) else None
+        self._listing.cancel()
+        self.listing = None  # its places are among the rows before
         read = found.rows if isinstance(found, Answers) else found
         self._bar.show()
         self.doubt.say("")

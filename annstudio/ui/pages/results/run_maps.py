@@ -67,6 +67,7 @@ class RunMaps(Figure):
     def set_runs(self, titles: Mapping[Run, str]) -> None:
         project, mapped = self._document.project, self._document.views.inside == "neurons"
         runs = [run for run in titles if project and mapped and run.has_data_of(project)]
+        runs = [run for run in runs if run.design.targets and not run.design.forecast]
         runs = runs if len(runs) > 1 else []
         self.setVisible(bool(runs))
         self.maps.titles = [f"{titles[run]} · {run.model.findings.headline}" for run in runs]
