@@ -57,6 +57,14 @@ def test_onnx_cuts_and_reads_text_as_the_app_does(hub, tmp_path):
     cases.assert_agree(answers(session_of(model, tmp_path), rows), model, rows, 5e-4)
 
 
+def test_a_text_gets_one_answer_from_a_file_a_frame_and_a_frame_with_gaps(hub, tmp_path):
+    model, rows = text_model(), pd.DataFrame({"review": HARD, "row": range(len(HARD))})
+    rows.to_csv(tmp_path / "new.csv", index=False)
+    expected = model.predict(tmp_path / "new.csv")["probability good"]
+    for given in (rows, pd.DataFrame({"review": [*HARD, ""]})):
+        np.testing.assert_allclose(model.predict(given)["probability good"][: len(HARD)], expected, atol=1e-6)
+
+
 def test_the_layer_stays_through_an_edit_and_says_when_there_is_no_text_for_it(hub):
     project = project_from(made.reviews(), "mood", pretrained=True)
     assert edits.with_role(project, ["stars"], "ignored").network.is_pretrained

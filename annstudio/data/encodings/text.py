@@ -13,7 +13,7 @@ from scipy import sparse
 from annstudio.archive import require
 from annstudio.data.encodings.encoding import Budget, Encoding, Input, Note, OneHot
 from annstudio.data.labels import GAP, UNSEEN
-from annstudio.data.reading.cells import text_of
+from annstudio.data.reading.cells import text_of, tidied
 from annstudio.data.table import ColumnFormat, Content
 from annstudio.data.text.prose import is_prose
 from annstudio.data.text.ridge import cross_fitted
@@ -242,9 +242,9 @@ class Text(Encoding, frozen=True):
 
 
 def _texts(values: Any) -> np.ndarray:
-    """A gap is an empty text. Accents are put in their standard order."""
+    """Tidied as a file's are, wherever they come from. A gap is an empty text. Accents get their standard order."""
     codes, found = pd.factorize(np.array(values, object) if isinstance(values, list) else values)
-    return np.array([*(normalize("NFD", text_of(each)) for each in found), ""], object)[codes]
+    return np.array([*(normalize("NFD", tidied(text_of(each))) for each in found), ""], object)[codes]
 
 
 def _reporting(texts: np.ndarray, progress: Progress) -> Any:
