@@ -154,9 +154,11 @@ class Monkey:
         self._use_popups()
 
     def _type(self):
-        if field := QApplication.focusWidget():
+        if QApplication.focusWidget():
             self._press("Ctrl+A")
-            QTest.keyClicks(field, self.dice.choice(WORDS))
+            for letter in self.dice.choice(WORDS):  # to the window, since a key can do away with what had the focus
+                self._check_open()
+                QTest.keyClick(self._top.windowHandle(), letter)
             self._press(self.dice.choice(["Return", "Return", "Tab", "Up"]))
 
     def click(self):

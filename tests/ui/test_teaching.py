@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
 from annstudio.network.network import OUTPUT
 from annstudio.network.templates import plain
@@ -80,16 +81,18 @@ def test_toy_controls_edit_the_project(qtbot, window, press):
     qtbot.keyClick(controls.share.slider, Qt.Key.Key_Left)
     press(controls.regenerate)
     qtbot.keyClick(controls.toy, Qt.Key.Key_Down)
-    controls.menu.popup(controls.mapToGlobal(controls.inputs.pos()))
-    qtbot.mouseClick(
-        controls.menu, Qt.MouseButton.LeftButton, pos=controls.menu.actionGeometry(controls.menu.actions()[4]).center()
-    )
+    press(controls.inputs)
+    menu = QApplication.activePopupWidget()
+    qtbot.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[4]).center())
     project = document.project
     assert (project.toy.name, project.toy.noise, project.toy.seed, project.settings.holdout) == ("xor", 0.1, 1, 0.35)
     assert [column.name for column in project.design.inputs] == ["x1", "x2", "x1·x2"]
     for _ in range(5):
         document.history.undo()
     assert document.project is first
+    press(controls.inputs)
+    document.open(None)  # as when a file that was being read arrives
+    assert not QApplication.activePopupWidget()
     assert controls.noise.slider.value() == 0
 
 

@@ -11,7 +11,7 @@ from annstudio.project.project import Project
 from annstudio.project.teaching import toys
 from annstudio.ui import theme
 from annstudio.ui.state.document import Document
-from annstudio.ui.widgets import Box, Button, Choice, Label, Slider, row, tip
+from annstudio.ui.widgets import Box, Button, Choice, Label, MenuButton, Slider, row, tip
 
 _NOTCH = 0.05
 
@@ -60,12 +60,13 @@ class ToyControls(Box):
         self.regenerate = Button(
             "New points", partial(self._edit, "Make new points", toys.regenerated), "icon", "shuffle"
         )
-        self.inputs = Button(
-            "Inputs", kind="quiet", icon="mdi6.function-variant", help="Give the network x1², x1·x2, sin x1 and more"
+        self.inputs = MenuButton(
+            "Inputs",
+            self._list_inputs,
+            "quiet",
+            "mdi6.function-variant",
+            "Give the network x1², x1·x2, sin x1 or more",
         )
-        self.menu = QMenu(self)
-        self.inputs.setMenu(self.menu)
-        self.menu.aboutToShow.connect(self._list_inputs)
         self.setLayout(row(self.toy, theme.XS, self.noise, self.share, self.regenerate, self.inputs))
         document.changed.connect(self._follow)
         self._follow()
@@ -88,14 +89,13 @@ class ToyControls(Box):
             self.inputs.setEnabled(len(kind.inputs) > 1)
             self.inputs.set_face(f"Inputs: {len(project.design.inputs)}", "mdi6.function-variant")
 
-    def _list_inputs(self) -> None:
+    def _list_inputs(self, menu: QMenu) -> None:
         project = self._document.project
         assert project is not None
-        self.menu.clear()
         for column in project.columns:
             if column.role != "target":
                 used = column.role == "input"
-                action = self.menu.addAction(column.name)
+                action = menu.addAction(column.name)
                 action.setCheckable(True)
                 action.setChecked(used)
                 action.setEnabled(not used or len(project.design.inputs) > 1)
