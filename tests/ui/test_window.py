@@ -12,6 +12,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 import annstudio
+from annstudio.data.reading import read
 from annstudio.project import edits
 from annstudio.project.teaching.lessons import lesson_project
 from annstudio.shipped import SAMPLES
@@ -172,3 +173,14 @@ def test_a_menu_closes_when_an_edit_ends_behind_it(qtbot, window, document):
     document.edit_slowly("Change the target", lambda project: edits.with_targets(project, ["sex"]))
     qtbot.waitUntil(lambda: document.history.canUndo())
     assert not QApplication.activePopupWidget()
+
+
+def test_the_keys_never_go_to_a_view_that_is_out_of_sight(qtbot, window):
+    document = window.document
+    window.files.open(SAMPLES / "digits.zip")
+    qtbot.waitUntil(lambda: window.page_name == "data", timeout=30_000)
+    window.page("data").pictures.shelf.grid.setFocus()
+    document.go("build")
+    document.open(edits.new_project(read(PENGUINS), ["species"]))
+    document.go("data")
+    assert QApplication.focusWidget().isVisible()

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QFrame,
     QHBoxLayout,
@@ -52,11 +53,18 @@ class _Stack(QStackedWidget):
         view = self.currentWidget()
         return view.minimumSizeHint().expandedTo(view.minimumSize()) if view else QSize()
 
+    def settle(self) -> None:
+        """Qt gives the keys back to what had them last in a view, even if that has been hidden since."""
+        self.updateGeometry()
+        focused = QApplication.focusWidget()
+        if focused and self.isVisible() and self.isAncestorOf(focused) and not focused.isVisible():
+            self.focusNextChild()
+
 
 def stack(*views: QWidget) -> QStackedWidget:
     """One of them at a time."""
     stacked = _Stack()
-    stacked.currentChanged.connect(stacked.updateGeometry)
+    stacked.currentChanged.connect(stacked.settle)
     fill(stacked, *views)
     return stacked
 
