@@ -170,9 +170,11 @@ class Monkey:
         places = [self._place(surface) for _ in range(3)]
         QTest.mousePress(handle, LEFT, PLAIN, places[0])
         for place in places[1:]:
+            self._check_open()
             QTest.mouseMove(handle, place)
             if self.dice.random() < 0.1:
                 self.key()
+        self._check_open()
         QTest.mouseRelease(handle, LEFT, PLAIN, places[-1])
 
     def point(self):
@@ -236,7 +238,7 @@ class Monkey:
     def start_from(self):
         self._command("build")
         for choice in self.window.findChildren(QComboBox):
-            if choice.accessibleName() == "Start from" and choice.isEnabled() and choice.count():
+            if choice.accessibleName() == "Start from" and choice.isVisible() and choice.isEnabled():
                 choice.showPopup()
 
     def shape(self):
