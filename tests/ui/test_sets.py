@@ -10,6 +10,7 @@ from annstudio.data.pictures import read_pictures
 from annstudio.network.layers import Augment, Flatten
 from annstudio.network.network import Network
 from annstudio.project import edits
+from annstudio.project.teaching.toys import toy_project
 from annstudio.ui.canvas.preview import AugmentPreview
 from annstudio.ui.pages.results.pictures import MistakesGallery
 from tests.pictures import write_shapes
@@ -127,6 +128,18 @@ def test_pictures_are_moved_removed_and_put_back(qtbot, window, opened):
     press(qtbot, page, "More for this class")
     choose(qtbot, "Remove this class")
     assert counts(page) == {"disc": 10, "Removed": 14}
+
+
+def test_mistakes_cannot_be_mended_while_other_data_is_in_their_place(qtbot, window, opened):
+    train(qtbot, opened, epochs=1, learning_rate=1e-6)
+    mistakes = shown(qtbot, window, "results", MistakesGallery)
+    count = mistakes.grid.count()
+    opened.edit("Go to the next step", toy_project("circle"))
+    settle(qtbot)
+    assert not mistakes.bar.isVisible() and f"{count} pictures are no longer" in mistakes.caption.text()
+    opened.history.undo()
+    settle(qtbot)
+    assert mistakes.bar.isVisible() and mistakes.grid.count() == count
 
 
 def test_mistakes_are_mended_in_their_gallery_and_stay_there_through_a_reload(qtbot, window, opened, folder):

@@ -87,8 +87,11 @@ class MistakesGallery(Figure):
         if project and isinstance(pictures := project.data, Pictures):
             rows = (run.evaluation.rows if run.has_data_of(project) else rows_of(run, pictures))[places]
             self._list(_Listed(run, pictures, places[rows >= 0], rows[rows >= 0]).mended_last())
-            if gone := int(np.count_nonzero(rows < 0)):
-                caption += f" {counted(gone, 'picture is', 'pictures are')} no longer in the project."
+        else:  # a lesson's step, or an undo, can put a table in their place
+            self._shown = None
+            self.grid.empty()
+        if gone := len(places) - self.grid.count():
+            caption += f" {counted(gone, 'picture is', 'pictures are')} no longer in the project."
         self.title.setText(title)
         self.caption.setText(caption)
         self.back.setVisible(bool(cell))
