@@ -65,7 +65,8 @@ def watched(window, project, speed):
         trainer.pause()
         wait(0.3)
         began = clocks(alone.training)
-        headless += next(passed for _ in alone if (passed := clocks(alone.training) - began)[1] > SECONDS)
+        next(_ for _ in alone if time.perf_counter() - began[1] > SECONDS)  # `clocks` is too slow to ask at each turn
+        headless += clocks(alone.training) - began
     trainer.reset()
     jobs.end_all_jobs()
     return 1 / np.mean(gaps), max(gaps), work / (len(gaps) + ROUNDS), live[0] / live[1:] / (headless[0] / headless[1:])
