@@ -46,6 +46,22 @@ def click_at(qtbot, plot, x, y):
     rest(qtbot)
 
 
+def test_a_look_that_was_waiting_is_not_taken_at_another_network(qtbot, page, document):
+    open_toy(document, "xor", [3], epochs=20, early_stopping=False)
+    press(qtbot, page, "Landscape")
+    press(qtbot, page, "Train")
+    rest(qtbot)
+    chart = page.landscape.chart
+    chart.choose("weights")
+    document.trainer.rewind(5)  # its look waits for the first
+    document.go("data")
+    document.edit("Widen", edits.with_network(document.project, plain([5], "tanh")))
+    rest(qtbot)
+    document.go("build")
+    rest(qtbot)
+    assert chart.survey.terrain.objective.graph == document.analysis.graph
+
+
 def test_two_neurons_are_mapped_in_their_own_space_over_the_answers_of_output(qtbot, page, document):
     open_toy(document, "xor", [6, 2], epochs=80, early_stopping=False)
     press(qtbot, page, "Layer map")

@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
 from annstudio.data.encoder import Encoder
+from annstudio.engine.graph import Graph
 from annstudio.progress import Progress
 from annstudio.project.dataset import Dataset, dataset_of
 from annstudio.project.project import Project
@@ -58,7 +59,7 @@ class Looker(LatestJob):
         super().__init__(owner)
         self._document, self._least_ms, self._view = document, least_ms, view
         self._specimen: Specimen | None = None
-        self._wanted: tuple[Look, Done] | None = None
+        self._wanted: tuple[Look, Done, Graph | None] | None = None
         self._resting = QTimer(self, singleShot=True)
         self._resting.timeout.connect(self._begin)
         self.ended.connect(self._begin_soon)
@@ -75,9 +76,13 @@ class Looker(LatestJob):
             return False
         return bool(trainer.latest or not document.project.network.preparers)
 
+    @property
+    def _graph(self) -> Graph | None:
+        return self._document.analysis.graph if self._document.analysis else None
+
     def look(self, look: Look, done: Done) -> None:
         """Only the newest request waits, and it is given the weights that are on show when its turn comes."""
-        self._wanted = look, done
+        self._wanted = look, done, self._graph
         self._begin()
 
     def cancel(self) -> None:
@@ -97,7 +102,9 @@ class Looker(LatestJob):
             self._resting.stop()
         if self.active or self._resting.isActive() or not (self._wanted and self.can_look):
             return
-        (look, done), self._wanted = self._wanted, None
+        (look, done, asked_of), self._wanted = self._wanted, None
+        if asked_of != self._graph:  # it may hold weights or layers that are gone, and its view will ask afresh
+            return
         specimen, snapshot = self._shown(), self._document.trainer.latest
 
         def work(progress: Progress) -> tuple[object, float]:
