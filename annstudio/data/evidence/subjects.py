@@ -54,6 +54,7 @@ class _Candidate:
     indexed: bool  # some ordered column, such as a visit's number, never repeats within a level
     panel: bool  # and that column is a time
     counted_off: bool
+    rows: np.ndarray
     y: np.ndarray
 
 
@@ -68,7 +69,11 @@ def subject_markers(table: Table, columns: Sequence[Column]) -> list[str]:
             if candidate and (likeness := _likeness_if_subject(candidate, columns, len(marker.levels))) is not None:
                 # The finest wins, as a pig does over its litter, and then one that cannot be a quantity.
                 merit = len(candidate.names + candidate.traits), round(likeness, 1), len(marker.levels), marker.nominal
-                found.append((merit, [v.column.name for v in (marker, *candidate.names)]))
+                # A measurement can tell a few subjects apart too. If they have names besides, it stays an input.
+                names = candidate.names
+                if not names or _is_name(marker.take(candidate.rows), names[0], candidate.y):
+                    names = [marker, *names]
+                found.append((merit, [name.column.name for name in names]))
     return max(found, key=lambda entry: entry[0])[1] if found else []
 
 
@@ -134,7 +139,7 @@ def _candidate(table: Table, columns: Sequence[Column], marker: Variable, rows: 
     names = [other for other in compress(others, constant) if _is_name(other, marker, y)]
     traits = [other for other in compress(others, constant) if other not in names]
     varying = list(compress(others, ~constant))
-    return _Candidate(marker, names, traits, varying, bool(indices), panel, is_counted_off(marker, rows), y)
+    return _Candidate(marker, names, traits, varying, bool(indices), panel, is_counted_off(marker, rows), rows, y)
 
 
 def _likeness_if_subject(candidate: _Candidate, columns: Sequence[Column], count: int) -> float | None:

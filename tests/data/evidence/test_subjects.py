@@ -54,6 +54,14 @@ def test_few_subjects_with_many_rows_and_constant_traits(rng):
     assert markers(frame.assign(a=words(who))) == markers(frame.assign(a=who + 101)) == ["a"]
 
 
+def test_a_measurement_that_differs_for_each_of_a_few_subjects_stays_an_input(rng):
+    who = np.arange(10).repeat(4)
+    heat = np.sort(rng.choice(np.arange(150, 350), 10, replace=False))[who]  # they were numbered by it
+    frame = pd.DataFrame({"heat": heat, "a": who + 1, "b": rng.normal(size=10)[who], "c": rng.normal(size=10)[who]})
+    frame = frame.assign(x=rng.normal(size=40))
+    assert markers(frame.assign(y=frame.x + frame.b + heat / 100)) == ["a"]
+
+
 @pytest.mark.parametrize(("count", "rows"), [(20, 400), (40, 600), (30, 3000)])
 def test_a_neighbourhood_stays_an_input(rng, count, rows):
     where = rng.integers(count, size=rows)
