@@ -70,8 +70,6 @@ def _with_any_linear_path(network: Network, table: Table, columns: tuple[Column,
     rows = len(labelled(table, columns))
     if features * min(rows, features) * min(rows, 50_000) > _MOST_SOLVED:
         return network
-    if rows < _FEW_ROWS_PER_INPUT * features:
-        return with_linear_path(network)
     if remembered(table, columns, lambda: is_nearly_linear(table, columns, features)):
         return with_linear_path(network.with_layer(INPUT, Input(network.ramps, softened=False)))
-    return network
+    return with_linear_path(network) if rows < _FEW_ROWS_PER_INPUT * features else network

@@ -57,6 +57,31 @@ def lasso(x: np.ndarray, y: np.ndarray) -> Fit:
     return best
 
 
+def stepwise(x: np.ndarray, y: np.ndarray) -> Fit:
+    """Plain least squares on a few of very many inputs, added one at a time, which the lasso would shrink too far.
+
+    Leaving rows out cannot see the luck in so wide a choice. So each input must also pay what the best of so many would
+    gain by chance: the risk inflation criterion (Foster and George, 1994), as corrected by Zhang and Shen (2010).
+    """
+    (rows, inputs), chosen = x.shape, list[int]()
+    axes, residuals, pulls, lengths = np.empty((0, rows)), y, x.T @ y, np.square(x).sum(0)
+    price, balance, best, count = 2 * np.log(inputs * np.log(inputs)), 0.0, 0.0, 0
+    misses = y / (1 - 1 / max(2, rows))
+    while len(chosen) < min(rows // 3, count + _PATIENCE) and (new := lengths > 1e-6 * rows).any():
+        chosen.append(int(np.argmax(new * np.square(pulls) / lengths.clip(_ROUNDING))))
+        axis = x[:, chosen[-1]] - axes.T @ (axes @ x[:, chosen[-1]])
+        axes = np.vstack([axes, axis := axis / np.linalg.norm(axis)])
+        along, shares = axis @ y, x.T @ axis
+        residuals, pulls, lengths = residuals - along * axis, pulls - along * shares, lengths - np.square(shares)
+        balance += (rows - 1 - len(chosen)) * np.log1p(along**2 / (residuals @ residuals + _ROUNDING)) - price
+        if balance > best:
+            freedom = np.maximum(1 - 1 / rows - np.square(axes).sum(0), _ROUNDING)
+            best, count, misses = balance, len(chosen), residuals / freedom
+    slopes = np.zeros(inputs)
+    slopes[chosen[:count]] = np.linalg.lstsq(x[:, chosen[:count]], y)[0]
+    return Fit(slopes, misses)
+
+
 def lasso_path(x: np.ndarray, y: np.ndarray) -> Iterator[Fit]:
     """The fit at each penalty at which an input comes in or drops out (least angle regression)."""
     rows, inputs = x.shape

@@ -12,7 +12,7 @@ from annstudio.engine.evaluator import traced
 from annstudio.engine.graph import Graph, Step
 from annstudio.progress import Progress, silent
 from annstudio.training.learner import Objective
-from annstudio.training.least_squares import lasso, principal_axes, ridge
+from annstudio.training.least_squares import lasso, principal_axes, ridge, stepwise
 from annstudio.training.losses import CrossEntropy
 
 _MOST_PRODUCTS = 8e9  # for one member; beyond this it is solved on a sample of its rows
@@ -32,9 +32,13 @@ def _regression(x: np.ndarray, y: np.ndarray, objective: Objective, units: int, 
     if penalties == "lasso" or (
         penalties == "either" and len(x) < _ROWS_PER_INPUT * x.shape[1] and units * x.size < _MOST_LASSOS
     ):
-        sparse = [lasso(x / lengths, target) for target in centred.T]
-        sparse = [fit._replace(slopes=fit.slopes / lengths) for fit in sparse]
-        fits = [b if penalties == "lasso" or b.error < a.error else a for a, b in zip(fits, sparse, strict=True)]
+        scaled = x / lengths
+        for place, target in enumerate(centred.T):
+            sparse = lasso(scaled, target)
+            if penalties == "lasso" or sparse.error < fits[place].error:
+                if penalties == "either" and len(x) < x.shape[1]:
+                    sparse = min(sparse, stepwise(scaled, target), key=lambda fit: fit.error)
+                fits[place] = sparse._replace(slopes=sparse.slopes / lengths)
     slopes, misses = map(np.array, zip(*fits, strict=True))
     if not isinstance(objective.loss, CrossEntropy):
         return np.column_stack([slopes, y.mean(0)])

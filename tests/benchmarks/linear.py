@@ -14,6 +14,7 @@ from sklearn.multiclass import OneVsRestClassifier
 import annstudio
 from tests.benchmarks.peers import prepared
 
+_GROUPS = "DESIGN", "FRESH", "UNSEEN"
 _FOLDS, _STRENGTHS = 5, np.logspace(-3, 1, 9)
 
 
@@ -81,7 +82,7 @@ DESIGN = {
     "54 runs, 5 factors": partial(planted, designed, 54, factors=5, levels=3, noise=0.1),
 }
 
-# These must play no part in choosing the design.
+# These were added once the first design was chosen, and it has since been mended on them.
 FRESH = {
     "meats, water": partial(real, "modeldata", "meats", "water", ("fat", "protein")),
     "ad_data": partial(real, "modeldata", "ad_data", "Class"),
@@ -108,6 +109,59 @@ FRESH = {
     "20 runs, 11 factors": partial(planted, designed, 20, 1, factors=11, levels=2),
     "32 runs, 4 factors": partial(planted, designed, 32, 1, factors=4, levels=3, noise=0.6),
     "60 runs, 8 factors": partial(planted, designed, 60, 1, factors=8, levels=5, noise=0.2),
+    "nuclear, cost": partial(real, "boot", "nuclear", "cost"),
+    "Anscombe, education": partial(real, "carData", "Anscombe", "education"),
+    "Chirot, intensity": partial(real, "carData", "Chirot", "intensity"),
+    "Highway1, rate": partial(real, "carData", "Highway1", "rate"),
+    "Soils, pH": partial(real, "carData", "Soils", "pH", ("Group", "Gp")),
+    "Wool, cycles": partial(real, "carData", "Wool", "cycles"),
+    "fossum, totlngth": partial(real, "DAAG", "fossum", "totlngth", ("case",)),
+    "hills2000, time": partial(real, "DAAG", "hills2000", "time"),
+    "freeny, y": partial(real, "datasets", "freeny", "y"),
+    "rock, perm": partial(real, "datasets", "rock", "perm"),
+    "heptathlon, score": partial(real, "HSAUR", "heptathlon", "score"),
+    "phosphate, t5": partial(real, "HSAUR", "phosphate", "t5"),
+    "petrol, Y": partial(real, "MASS", "petrol", "Y"),
+    "road, deaths": partial(real, "MASS", "road", "deaths"),
+    "aircraft, Y": partial(real, "robustbase", "aircraft", "Y"),
+    "alcohol, logSolubility": partial(real, "robustbase", "alcohol", "logSolubility"),
+    "coleman, Y": partial(real, "robustbase", "coleman", "Y"),
+    "HighPeaks, Time": partial(real, "Stat2Data", "HighPeaks", "Time", ("Peak",)),
+    "MedGPA, MCAT": partial(real, "Stat2Data", "MedGPA", "MCAT"),
+    "Nursing, PatientRevenue": partial(real, "Stat2Data", "Nursing", "PatientRevenue"),
+    "athlet2, dscore": partial(real, "wooldridge", "athlet2", "dscore"),
+}
+
+# These were chosen last, and not looked at until the design was settled.
+UNSEEN = {
+    "salinity, sal": partial(real, "boot", "salinity", "sal"),
+    "States, SATM": partial(real, "carData", "States", "SATM"),
+    "Pottery, Al": partial(real, "carData", "Pottery", "Al"),
+    "Bfox, partic": partial(real, "carData", "Bfox", "partic"),
+    "carprice, MPG.city": partial(real, "DAAG", "carprice", "MPG.city", ("gpm100",)),
+    "nihills, time": partial(real, "DAAG", "nihills", "time"),
+    "USArrests, Murder": partial(real, "datasets", "USArrests", "Murder"),
+    "clouds, rainfall": partial(real, "HSAUR", "clouds", "rainfall"),
+    "pottery, Fe2O3": partial(real, "HSAUR", "pottery", "Fe2O3"),
+    "ships, incidents": partial(real, "MASS", "ships", "incidents"),
+    "bushfire, V5": partial(real, "robustbase", "bushfire", "V5"),
+    "education, Y": partial(real, "robustbase", "education", "Y", ("State",)),
+    "steamUse, Steam": partial(real, "robustbase", "steamUse", "Steam"),
+    "toxicity, toxicity": partial(real, "robustbase", "toxicity", "toxicity"),
+    "wood, y": partial(real, "robustbase", "wood", "y"),
+    "Election08, Dem.Rep": partial(real, "Stat2Data", "Election08", "Dem.Rep", ("State", "Abr")),
+    "HousesNY, Price": partial(real, "Stat2Data", "HousesNY", "Price"),
+    "MLBStandings2016, Wins": partial(real, "Stat2Data", "MLBStandings2016", "Wins", ("Team", "Losses", "WinPct")),
+    "Oysters, Volume": partial(real, "Stat2Data", "Oysters", "Volume", ("ID",)),
+    "Perch, Weight": partial(real, "Stat2Data", "Perch", "Weight", ("Obs",)),
+    "corn, cornhec": partial(real, "wooldridge", "corn", "cornhec", ("county",)),
+    "40 x 400, 2 matter": partial(planted, wide, 40, 2, columns=400, matter=2, noise=0.4),
+    "70 x 1,500, 6 matter": partial(planted, wide, 70, 2, columns=1500, matter=6, noise=0.2),
+    "120 x 500, 12 matter": partial(planted, wide, 120, 2, columns=500, matter=12, noise=0.5, alike=0.4),
+    "90 x 200, 60 matter": partial(planted, wide, 90, 2, columns=200, matter=60, noise=0.3),
+    "80 x 400, classes": partial(planted, wide, 80, 2, columns=400, matter=5, noise=0.3, classes=True),
+    "100 spectra of 300": partial(planted, spectra, 100, 2, columns=300, substances=8),
+    "28 runs, 9 factors": partial(planted, designed, 28, 2, factors=9, levels=2, noise=0.15),
 }
 
 
@@ -148,7 +202,7 @@ def our_error(folds):
 
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", nargs="+", choices=["DESIGN", "FRESH"], default=["DESIGN", "FRESH"])
+    parser.add_argument("--tables", nargs="+", choices=_GROUPS, default=_GROUPS)
     warnings.simplefilter("ignore")
     for group in parser.parse_args(arguments).tables:
         print("\n| Table | ANN Studio | Ridge | Lasso | Against the better | Seconds |\n" + "|---" * 6 + "|")

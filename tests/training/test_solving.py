@@ -59,10 +59,32 @@ def test_the_lasso_copes_with_copied_and_constant_columns():
     assert not least_squares.lasso(0 * x, y).slopes.any()
 
 
-def test_the_default_is_level_with_the_lasso_on_more_columns_than_rows():
+def test_the_default_beats_the_lasso_on_more_columns_than_rows():
     x, y = sparse(360, 150)
     ours = annstudio.train(table(x, y)[:60], "y").predict(table(x, y)[60:])["predicted y"]
-    assert np.std(ours - y[60:]) < 1.15 * np.std(LassoCV().fit(x[:60], y[:60]).predict(x[60:]) - y[60:])
+    assert np.std(ours - y[60:]) < np.std(LassoCV().fit(x[:60], y[:60]).predict(x[60:]) - y[60:])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stepwise_is_least_squares_on_the_columns_that_matter(seed):
+    x, y = sparse(50, 500, seed)
+    chosen = np.flatnonzero((fit := least_squares.stepwise(x, y)).slopes)
+    assert chosen[:3].tolist() == [0, 1, 2] and len(chosen) <= 4
+    oracle = RidgeCV([1e-6]).fit(x[:, chosen], y)
+    assert fit.slopes[chosen] == pytest.approx(oracle.coef_, abs=1e-4)
+    assert fit.error == pytest.approx(-oracle.best_score_, rel=1e-3)
+
+
+def test_stepwise_chooses_nothing_from_noise_and_copes_with_copied_and_constant_columns():
+    x, y = sparse(40, 200)
+    assert not least_squares.stepwise(x[:, 3:], np.random.default_rng(1).permutation(y)).slopes.any()
+    assert not least_squares.stepwise(0 * x, y).slopes.any()
+    assert np.count_nonzero(least_squares.stepwise(np.hstack([x[:, :3], x[:, :3], 0 * x]), y).slopes) == 3
+
+
+def test_a_straight_line_through_few_rows_is_not_bent_at_its_ends():
+    x, y = sparse(20, 7, noise=0.05)
+    assert not project_from(table(x, y), "y").network.nodes[0].layer.softened
 
 
 def test_wide_noise_is_not_taken_for_a_signal():

@@ -21,7 +21,9 @@ def is_nearly_linear(table: Table, columns: Sequence[Column], features: int) -> 
     rows = labelled(table, columns)
     some = sample(rows, _ROWS)
     targets = variables(table, columns, "target", some)
-    if not 0 < features <= _MOST_FEATURES or not targets or any(target.nominal for target in targets):
+    if not targets or any(target.nominal for target in targets):
+        return False
+    if not 0 < features <= min(_MOST_FEATURES, len(rows) / 2):  # or any line would fit
         return False
     x = np.vstack([_features(each) for each in variables(table, columns, "input", some)]).T
     y = np.vstack([_features(each) for each in targets]).T

@@ -59,7 +59,9 @@ def _network(run: Run) -> list[str]:
         *(f"Pretrained stands for {RELEASES[n].credit}, frozen. {RELEASES[n].method}" for n in model.encoder.releases),
         "Focus multiplies each input by a learned factor." * (Focus.title in layers),
         "Linear model is ridge regression or the lasso, solved exactly before the other layers trained, with the "
-        "penalty that had the least leave-one-out error on that network's training rows." * (Linear.title in layers),
+        "penalty that had the least leave-one-out error on that network's training rows. Where the lasso beat ridge "
+        "regression on more inputs than rows, forward selection (risk inflation criterion) was also tried."
+        * (Linear.title in layers),
         "Decorrelate gives whitened principal components of those rows." * (Decorrelate.title in layers),
         "Words is that ridge regression, which was fitted before the other layers, and whose weights are not counted "
         "below. Each row's score came from the four of five folds that it was not in." * bool(model.encoder.texts),
