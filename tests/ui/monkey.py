@@ -1,11 +1,13 @@
 """Uses the real window at random. The seed fixes the dice, but not how far the workers are when an action comes."""
 
 import faulthandler
+import gc
 import random
 import sys
 import threading
 import time
 import traceback
+import weakref
 from collections import Counter, deque
 from contextlib import ExitStack, suppress
 from unittest.mock import patch
@@ -39,6 +41,7 @@ from annstudio.ui.shell.menus import theme_commands
 from annstudio.ui.shell.window import Window
 from annstudio.ui.state import jobs
 from annstudio.ui.storage import recovery
+from annstudio.ui.widgets import Tile
 from annstudio.ui.widgets.sharing import Offer
 from tests.pretrained import stand_ins
 from tests.ui import monkey_files
@@ -54,7 +57,8 @@ ODDS = {
     "train": 50, "steer": 50, "finish": 30, "undo": 50, "change_role": 20, "change_file": 4, "save": 12, "open": 12,
     "open_tile": 6, "any_command": 12, "resize": 3, "switch_theme": 1, "quit": 1, "begin_job": 10, "edit_canvas": 50,
     "explore": 70, "drop": 8, "figure": 10, "start_from": 5, "present": 5, "lesson": 5, "read_help": 2,
-    "shape": 8, "look_inside": 10, "start_empty": 2,
+    "shape": 8, "look_inside": 10, "start_empty": 2, "use_template": 8, "inspect": 10, "open_tabs": 10,
+    "close_work": 3,
 }  # fmt: skip
 _PAGES = "data", "build", "build", "results", "results", "predict", "predict", "model"
 
@@ -218,6 +222,30 @@ class Monkey:
         if self.dice.random() < 0.8:
             self.train()
             self._rest(5)
+        self.dice.choice([self.inspect, self.open_tabs, self.look_inside])()
+
+    def inspect(self):
+        """Selects each of the first few layers, since the inspector differs by kind."""
+        self._command("build")
+        for id in self.document.project.network.ids[:8] if self.window.page_name == "build" else ():
+            self.document.select([id])
+            wait(0)
+            self._in_view()
+
+    def open_tabs(self):
+        """Every tab of a page, and so those that only some data calls for."""
+        self._command("data", "results", "predict")
+        self._rest()
+        for bar in [widget for widget in self._in_view() if isinstance(widget, QTabBar)]:
+            for tab in filter(bar.isTabVisible, range(bar.count())):
+                QTest.mouseClick(bar, LEFT, PLAIN, bar.tabRect(tab).center())
+                self._rest()
+                self._in_view()
+
+    def use_template(self):
+        self._command("build")
+        if buttons := [widget for widget in self._in_view() if widget.accessibleName() == "Templates"]:
+            self._use(self._reach(buttons.__contains__))
 
     def edit_canvas(self):
         """Branches, blocks and notes, by the canvas's own commands."""
@@ -247,15 +275,19 @@ class Monkey:
 
     def look_inside(self):
         self._command("build")
-        self._work_with("Neurons", "Filters", "Layer map", "Landscape")
+        self._work_with("Neurons", "Filters", "Layer map", "Landscape", then=self.dice.choice([0, 4]))
+        self._rest()
+        for _ in range(8):  # until one hits a neuron, a map or a dot
+            self.click()
+            self._use_popups()
         self._work_with("Follow one row", "Replay")
 
-    def _work_with(self, *names):
+    def _work_with(self, *names, then=4):
         """Presses one of these, if it is in view, and then prefers the controls that it brings up."""
         before = self._in_view()
         if buttons := [w for w in before if isinstance(w, QAbstractButton) and w.accessibleName() in names]:
             self._use(self._reach(buttons.__contains__))
-            for _ in range(4):
+            for _ in range(then):
                 self._rest()
                 self._use(self._reach(lambda w: isinstance(w, CONTROLS), lambda w: 1 if w in before else 50))
 
@@ -352,10 +384,14 @@ class Monkey:
         self._command("quit" if self._quits else "close")
 
     def close_work(self):
-        """Discards what is open, with its runs and its undo history."""
-        self._leaving = True
+        """Discards what is open, with its runs and its undo history. No view may then hold on to its data."""
+        self._leaving, data = True, self.document.project and weakref.ref(self.document.project.data)
         self._command("close")
         self._leaving = False
+        if data and not self.document.project:
+            assert wait(HANG_SECONDS, lambda: not jobs.running_jobs())
+            gc.collect()
+            assert not data(), "the closed work's data is still in memory"
 
     def _start(self):
         self.window = self._top = Window()
@@ -447,7 +483,11 @@ class Monkey:
             if QApplication.activePopupWidget():
                 wait(0)  # a menu that is open while the work goes on may be out of date
             popup = QApplication.activePopupWidget()
-            if isinstance(popup, QMenu):
+            self.seen.update(map(type, popup.findChildren(QWidget) if popup else ()))
+            if popup and (tiles := popup.findChildren(Tile)):
+                self.trail[-1] += f" > {(tile := self.dice.choice(tiles)).accessibleName()}"
+                QTest.mouseClick(tile, LEFT)
+            elif isinstance(popup, QMenu):
                 actions = [a for a in popup.actions() if a.isEnabled() and a.isVisible() and not a.isSeparator()]
                 if actions:
                     action = self.dice.choice(actions)

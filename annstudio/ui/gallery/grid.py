@@ -50,6 +50,7 @@ class PictureGrid(QListView):
 
     def empty(self) -> None:
         self._names.setStringList([])
+        vars(self).pop("thumbnail", None)  # which holds the whole set
 
     def show_pictures(self, files: list[str], thumbnail: Callable[[int], Thumbnail]) -> None:
         """`thumbnail` gives the one at a place in `files`. The first is picked."""

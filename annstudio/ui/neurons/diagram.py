@@ -204,7 +204,9 @@ class Diagram(QWidget):
     def _rebuild(self) -> None:
         probe, pointed = self._watcher.probe, self._pointed
         self._pointed = self._plan = self.lanes = None
-        if probe:
+        if not probe:  # these hold the former one, with all its rows
+            self._drawing = self._coats = None
+        else:
             self.scene = Scene(probe) if self.scene and self.scene.probe is not probe else self.scene
             self._plan = Plan(probe, NUMBERS if self.scene else MAPS)
             self.setMinimumSize(self._plan.least)

@@ -137,7 +137,7 @@ class Window(QMainWindow):
             )
 
     def _begin(self) -> None:
-        self.notice.hide()
+        self.notice.say("")
         self.source.check(again=True)
 
     def _close_popups(self) -> None:

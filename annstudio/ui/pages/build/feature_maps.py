@@ -57,7 +57,7 @@ class FeatureMaps(Page):
         self.label.edited.connect(self._look)
         self.sheet.opened.connect(self.enlarge)
         self.channel.edited.connect(self._show_open)
-        document.opened.connect(self._close)
+        document.opened.connect(self._forget)
         self._timer.timeout.connect(self.refresh)
         document.trainer.snapshot.connect(self._look_soon)
 
@@ -78,6 +78,10 @@ class FeatureMaps(Page):
         self.channel.set_choices({})
         self._show_open()
         self.enlarged.setFocus()
+
+    def _forget(self) -> None:
+        self._pictures = None
+        self._close()
 
     def _close(self) -> None:
         self._open = None

@@ -133,6 +133,12 @@ class ColumnList(GridView):
         index = self.currentIndex()
         return self._model.columns[index.row()] if index.isValid() else None
 
+    def clear(self) -> None:
+        self._model.beginResetModel()
+        self._model.columns, self._model.shape = (), (0, len(_TITLES))
+        vars(self._model).pop("stats", None)  # which holds the table
+        self._model.endResetModel()
+
     def set_columns(self, columns: tuple[Column, ...], stats: ColumnStats) -> None:
         model, current = self._model, self.current
         same = [column.name for column in columns] == [column.name for column in model.columns]

@@ -95,6 +95,7 @@ class PictureGallery(Box):
 
     def _forget(self) -> None:
         self._pictures = None
+        self.shelf.grid.empty()
 
     def _warn(self, pictures: Pictures, unusual: bool) -> None:
         said = [self._document.obstacle] if unusual or len(pictures.classes) > 1 else []

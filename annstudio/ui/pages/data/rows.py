@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFont, QKeyEvent
 from PySide6.QtWidgets import QMenu
@@ -97,6 +98,10 @@ class Rows(Box):
             self._list()
         self.grid.viewport().update()
         self._offer()
+
+    def clear(self) -> None:
+        self.grid.set_frame(pd.DataFrame())
+        self._shaping = None
 
     def _list(self) -> None:
         assert self._shaping

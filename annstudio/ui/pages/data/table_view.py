@@ -88,8 +88,7 @@ class TableView(Box):
         self.inspector.removal_wanted.connect(partial(self._shape, "Remove the column", shaping.without_column))
         self.inspector.role.chosen.connect(self._set_role_of_selected)
         self.inspector.kind_wanted.connect(self._set_kind)
-        document.opened.connect(self._accepted.clear)
-        document.opened.connect(self.search.clear)
+        document.opened.connect(self._forget)
 
     def _lay_out(self) -> None:
         tabs = {"Columns": self.columns, "Rows": self.rows, "How it was read": self.decisions, "Changes": self.changes}
@@ -158,6 +157,11 @@ class TableView(Box):
             self.stats = replace(self.stats, columns=(), giveaways={})
             self._job.start(partial(self.stats.of, project), self._take, "Looking at the columns")
         self._take(self.stats)
+
+    def _forget(self) -> None:
+        self.stats = None
+        for part in (self._accepted, self.search, self.columns, self.rows):
+            part.clear()
 
     def _take(self, stats: ColumnStats) -> None:
         if self.document.project and self.document.project.data is stats.table:

@@ -30,17 +30,21 @@ class Backtests(Page):
         self.setLayout(column(self.figure, in_pairs(self.errors, table), gap=theme.M))
         self.series.edited.connect(self._choose_series)
         self.cut.edited.connect(self._draw)
+        document.closing.connect(self._forget)
 
     def refresh(self) -> None:
         project, run = self.document.project, self.document.run
-        self._job.cancel()
-        self._panel = None
+        self._forget()
         if project and run and isinstance(task := run.model.task, Forecasts):
             self._task = task
             self.errors.set_drawing(drawings.errors_drawing(task))
             self.facts.set_cells(drawings.error_cells(task))
             self.figure.setVisible(run.has_data_of(project))
             self._job.start(lambda _: panel_of_run(project, run), self._take)
+
+    def _forget(self) -> None:
+        self._job.cancel()
+        self._panel = None
 
     def _take(self, panel: Panel | None) -> None:
         self._panel = panel

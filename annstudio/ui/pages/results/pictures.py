@@ -73,7 +73,7 @@ class MistakesGallery(Figure):
         self.grid.setMinimumHeight(150)
         self.grid.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.grid.picked.connect(self._show_one)
-        document.closing.connect(self.grid.empty)
+        document.closing.connect(self._forget)
 
     def show_run(self, run: Run, cell: Cell | None = None) -> None:
         project, task = self._document.project, run.model.task
@@ -88,8 +88,7 @@ class MistakesGallery(Figure):
             rows = (run.evaluation.rows if run.has_data_of(project) else rows_of(run, pictures))[places]
             self._list(_Listed(run, pictures, places[rows >= 0], rows[rows >= 0]).mended_last())
         else:  # a lesson's step, or an undo, can put a table in their place
-            self._shown = None
-            self.grid.empty()
+            self._forget()
         if gone := len(places) - self.grid.count():
             caption += f" {counted(gone, 'picture is', 'pictures are')} no longer in the project."
         self.title.setText(title)
@@ -98,6 +97,10 @@ class MistakesGallery(Figure):
         self.photo.setVisible(self.grid.count() > 0 and bool(self.photo.images))
         for part in (self.closeup, self.verdict, self.file, self.bar):
             part.setVisible(self.grid.count() > 0)
+
+    def _forget(self) -> None:
+        self._shown = None
+        self.grid.empty()
 
     def _list(self, listed: _Listed) -> None:
         before, self._shown, at = self._shown, listed, min(self.grid.selected(), default=0)

@@ -71,7 +71,11 @@ class UnusualFindings(Page):
         self.table.selectionModel().currentRowChanged.connect(self._explain_row)
         self.grid.picked.connect(self._explain_picture)
         self.slider.edited.connect(self._move_threshold)
-        document.closing.connect(self.grid.empty)
+        document.closing.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._ranking = None
+        self.grid.empty()
 
     @property
     def _data(self) -> Table | None:
