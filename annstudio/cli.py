@@ -244,11 +244,14 @@ def _progress_bar() -> Iterator[Progress]:
 
 
 def _parser() -> argparse.ArgumentParser:
+    from importlib import metadata
+
     parser = argparse.ArgumentParser(
         "annstudio",
         usage=f"annstudio [FILE]\n       annstudio {{{','.join(_COMMANDS)}}} ...",
         description="With no command, opens the window, and FILE in it.",
     )
+    parser.add_argument("--version", action="version", version=f"ANN Studio {metadata.version('annstudio')}")
     commands = parser.add_subparsers(dest="command", required=True, prog="annstudio")
     inspect = commands.add_parser("inspect", help="show how a table is read")
     train = commands.add_parser("train", help="train a model on a table, a folder of pictures or a project")

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -117,3 +118,10 @@ def test_a_closed_pipe_gives_no_traceback(pytestconfig):
     command = [sys.executable, "-m", "annstudio", "train", "--help"]
     assert subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, cwd=pytestconfig.rootpath).stderr == b""
     os.close(writing)
+
+
+def test_it_says_its_version(capsys, pytestconfig):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    version = tomllib.loads((pytestconfig.rootpath / "pyproject.toml").read_text())["project"]["version"]
+    assert capsys.readouterr().out == f"ANN Studio {version}\n"

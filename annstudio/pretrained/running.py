@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from annstudio.engine.cores import workers
 from annstudio.progress import Progress
 
 Run = Callable[[np.ndarray], np.ndarray]
@@ -69,7 +70,7 @@ class Remembered:
                     self._known.popitem(last=False)
             return found
 
-        features, cores = np.empty((len(examples), self._width), np.float32), os.cpu_count() or 1
+        features, cores = np.empty((len(examples), self._width), np.float32), workers()
         with ThreadPoolExecutor(cores) as pool:
             for start in range(0, len(examples), step := _AT_A_TIME * cores):
                 progress(start / len(examples), doing.format(start + 1, len(examples)))

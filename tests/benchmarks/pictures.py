@@ -183,7 +183,7 @@ def load_photos(folder):
 def cores(count=100):
     folder, most, seconds, digests = photo_folder(count, 4), os.cpu_count(), {}, set()
     for used in sorted({1, 2, most // 2 or 1, most}) * 3:
-        with patch("os.cpu_count", return_value=used):
+        with patch.dict(os.environ, ANNSTUDIO_WORKERS=str(used)):
             started = perf_counter()
             digests.add(read_pictures(folder).digest)
             seconds[used] = min(seconds.get(used, np.inf), perf_counter() - started)

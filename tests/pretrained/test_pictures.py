@@ -92,7 +92,7 @@ def test_each_picture_is_looked_at_once_whatever_becomes_of_its_set(photos, tmp_
 
 
 def test_working_out_features_shows_progress_and_can_be_cancelled(photos, monkeypatch):
-    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    monkeypatch.setenv("ANNSTUDIO_WORKERS", "1")
 
     def progress(done, doing):
         if doing == "Looking at picture 9 of 16":

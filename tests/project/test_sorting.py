@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
-from annstudio.data.pictures import decoding, read_pictures
+from annstudio.data.pictures import read_pictures
 from annstudio.data.pictures.adding import added, read_again
 from annstudio.data.pictures.sorting import renamed, vouched, with_class
 from annstudio.errors import StudioError
@@ -196,7 +196,7 @@ def test_any_number_of_cores_reads_the_same_and_can_be_cancelled(tmp_path, monke
         path.write_bytes(noise(number, (120, 90))[: 999 if number == 7 else None])
     found = []
     for cores in (1, 3, 32):
-        monkeypatch.setattr(decoding.os, "cpu_count", lambda cores=cores: cores)
+        monkeypatch.setenv("ANNSTUDIO_WORKERS", str(cores))
         pictures = read_pictures(tmp_path)
         found.append((pictures.digest, [*pictures.files], [*pictures.keys], [*pictures.photos], pictures.skipped))
     assert found[0] == found[1] == found[2] and len(found[0][-1]) == 1

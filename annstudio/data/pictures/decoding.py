@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import sys
 import warnings
@@ -18,6 +17,7 @@ from msgspec import Meta, Struct
 
 from annstudio import limits
 from annstudio.data.pictures.listing import File, Skipped
+from annstudio.engine.cores import workers
 from annstudio.errors import StudioError
 from annstudio.progress import Progress, portion
 
@@ -136,7 +136,7 @@ def from_each(
 
     found, skipped = {}, []
     with warnings.catch_warnings(action="ignore"), ExitStack() as stack:
-        pool = ThreadPoolExecutor(os.cpu_count())
+        pool = ThreadPoolExecutor(workers())
         stack.callback(pool.shutdown, cancel_futures=True)
         # Threads speed up the decoding of photos, but with small files they only queue for Python's lock.
         each = pool.map if any(map(_is_large, files[:: max(1, len(files) // 8)])) else map
