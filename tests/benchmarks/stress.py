@@ -8,6 +8,7 @@ import faulthandler
 import gc
 import os
 import pkgutil
+import shutil
 import sys
 import tempfile
 import time
@@ -17,8 +18,12 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
+import annstudio
 from annstudio import ui
 from annstudio.data.reading import read
+from annstudio.pretrained import pictures, store, texts
+from annstudio.pretrained.catalogue import RELEASES
+from annstudio.pretrained.download import download
 from annstudio.project import edits
 from annstudio.shipped import SAMPLES
 from annstudio.ui import theme
@@ -35,6 +40,7 @@ def random_use(actions, seed, one_window):
     faulthandler.enable()
     told = set()
     with tempfile.TemporaryDirectory() as folder, Monkey(Path(folder), seed, quits=not one_window) as monkey:
+        load_once()
         for done in range(0, actions, SPELL):
             began, count = time.monotonic(), min(SPELL, actions - done)
             for _ in range(count):
@@ -49,6 +55,18 @@ def random_use(actions, seed, one_window):
                 told.add(trace)
     print("\nViews that were never reached:", ", ".join(unseen(monkey.seen)) or "none")
     return monkey.faults
+
+
+def load_once():
+    """Libraries and the pretrained networks stay once they are used. Left to chance, that would look like a leak."""
+    for module in pkgutil.walk_packages(annstudio.__path__, "annstudio."):
+        if not module.name.endswith("__main__"):
+            import_module(module.name)
+    for release in RELEASES.values():
+        download(release)
+    pictures.network(), texts.network()
+    store._held.clear()  # so that the window's own download is still tried
+    shutil.rmtree(os.environ["ANNSTUDIO_PRETRAINED"])
 
 
 def unseen(seen):
