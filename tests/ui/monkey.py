@@ -222,6 +222,7 @@ class Monkey:
         if self.dice.random() < 0.8:
             self.train()
             self._rest(5)
+        self.open_tabs(["data"])
         self.dice.choice([self.inspect, self.open_tabs, self.look_inside])()
 
     def inspect(self):
@@ -232,9 +233,9 @@ class Monkey:
             wait(0)
             self._in_view()
 
-    def open_tabs(self):
+    def open_tabs(self, pages=("data", "results", "predict")):
         """Every tab of a page, and so those that only some data calls for."""
-        self._command("data", "results", "predict")
+        self._command(*pages)
         self._rest()
         for bar in [widget for widget in self._in_view() if isinstance(widget, QTabBar)]:
             for tab in filter(bar.isTabVisible, range(bar.count())):
